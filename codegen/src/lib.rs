@@ -1,0 +1,4 @@
+//! The generator behind supergen.
+
+pub mod pattern;
+pub mod set;

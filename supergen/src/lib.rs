@@ -1,0 +1,3 @@
+//! Run-time support for interpreters that supergen generates.
+
+pub mod profile;
