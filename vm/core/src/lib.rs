@@ -1,0 +1,12 @@
+//! Ruby's core library. `README.md` beside this crate's manifest says how to add to it.
+
+mod library;
+
+pub use library::compile_library;
+use superrb_runtime::Vm;
+
+/// Defines every core class and method.
+pub fn install(vm: &mut Vm) {
+    library::install(vm);
+    vm.finish_boot();
+}

@@ -1,0 +1,57 @@
+//! The core methods that `send` has arms for, and the arithmetic that those arms share with them.
+
+use super::CallKind;
+use crate::{ClassId, Method, Module, UnitKind, Value, Vm};
+
+/// The functions of `Math` that are defined for every float, so that they cannot raise.
+const TOTAL_FUNCTIONS: [(&[u8], fn(f64) -> f64); 5] =
+    [(b"sin", f64::sin), (b"cos", f64::cos), (b"tan", f64::tan), (b"atan", f64::atan), (b"exp", f64::exp)];
+
+pub fn math_function(index: u8, x: f64) -> f64 {
+    TOTAL_FUNCTIONS[usize::from(index)].1(x)
+}
+
+/// `Float#%`: the remainder has the sign of the divisor.
+pub fn float_modulo(a: f64, b: f64) -> f64 {
+    let remainder = if b.is_infinite() && a.is_finite() { a } else { a % b };
+    if remainder != 0.0 && (remainder < 0.0) != (b < 0.0) { remainder + b } else { remainder }
+}
+
+pub fn is_kind_of(vm: &mut Vm, value: Value, module: Value) -> bool {
+    module.cast().is_some_and(|module| vm.is_kind_of(value, module))
+}
+
+/// The arm that can stand for this call of a core method, and its parameter.
+pub(super) fn intrinsic(vm: &Vm, method: Method, receiver: Value, arguments: &[Value]) -> Option<(CallKind, u8)> {
+    use CallKind::*;
+    let owner = method.owner().attached().and_then(Value::cast::<Module>).unwrap_or(method.owner()).id();
+    let name = method.original_name().bytes();
+    let kind = match (vm.class_id_of(receiver), name, arguments) {
+        (_, _, [x]) if owner == ClassId::MATH && receiver.is_heap() && x.as_float().is_some() => {
+            let total = TOTAL_FUNCTIONS.iter().position(|(held, _)| *held == name);
+            return if name == b"sqrt" { Some((Sqrt, 0)) } else { total.map(|index| (Math, index as u8)) };
+        }
+        (ClassId::INTEGER | ClassId::FLOAT, b"-@", []) => Negate,
+        (ClassId::INTEGER | ClassId::FLOAT, b"abs", []) => Abs,
+        (ClassId::INTEGER, b"to_f", []) => ToFloat,
+        (ClassId::INTEGER, b"zero?", []) => IsZero,
+        (ClassId::INTEGER, b"even?", []) => LowBits,
+        (ClassId::INTEGER, b"odd?", []) => return Some((LowBits, 1)),
+        (ClassId::FLOAT, b"to_i", []) => Truncate,
+        (ClassId::FLOAT, b"floor", []) => Floor,
+        (ClassId::ARRAY, b"length" | b"size", []) => Length,
+        (ClassId::ARRAY, b"empty?", []) => IsEmpty,
+        (ClassId::ARRAY, b"first", []) => First,
+        (ClassId::ARRAY, b"last", []) => Last,
+        (ClassId::ARRAY, b"pop", []) => Pop,
+        (ClassId::ARRAY, b"push" | b"append", [_]) => Push,
+        (ClassId::STRING, b"getbyte", [_]) => GetByte,
+        (_, b"equal?" | b"==", [_]) if owner == ClassId::BASIC_OBJECT => Identical,
+        (ClassId::SYMBOL | ClassId::NIL, b"===", [_]) => Identical,
+        (_, b"===", [_]) if method.owner().id() == ClassId::MODULE => InstanceTest,
+        (_, b"is_a?" | b"kind_of?", [_]) if owner == ClassId::KERNEL => IsA,
+        (_, b"block_given?", []) if owner == ClassId::KERNEL && vm.running_iseq().unit().kind == UnitKind::Method => BlockGiven,
+        _ => return None,
+    };
+    Some((kind, 0))
+}

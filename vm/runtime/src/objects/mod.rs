@@ -1,0 +1,12 @@
+//! The kinds of object whose layout the runtime knows.
+
+pub(crate) mod array;
+pub(crate) mod hash;
+pub(crate) mod native;
+pub(crate) mod number;
+pub(crate) mod proc;
+pub(crate) mod range;
+pub(crate) mod sequence;
+pub(crate) mod shape;
+pub(crate) mod string;
+pub(crate) mod variables;

@@ -1,0 +1,143 @@
+//! Plain objects and instance variables.
+//!
+//! A plain object keeps its variables in its own cell, as far as they fit. The rest, and those of
+//! other kinds of object, are in a side table. A module keeps its own in a plain object.
+//! A variable whose name does not start with `@` is hidden from Ruby code.
+
+use std::cell::Cell;
+
+use super::shape::MAX_SLOTS;
+use crate::heap::header::Header;
+use crate::heap::usable_size;
+use crate::{ClassId, Module, Result, Symbol, Value, Vm};
+
+/// The header's detail is how many slots there is room for; its shape says how many are set.
+#[repr(C)]
+pub struct ObjectBody {
+    pub header: Header,
+    pub slots: [Cell<Value>; 0],
+}
+
+/// The header and size of a plain object with room for at least `slots` variables.
+pub(crate) fn object_layout(class: ClassId, slots: usize) -> (Header, usize) {
+    let size = usable_size(8 + 8 * slots.min(MAX_SLOTS));
+    (Header::with(0, (size / 8 - 1).min(MAX_SLOTS) as u8, Header::FIRST_SHAPE, class), size)
+}
+
+/// The object whose cell or side table holds the variables of `object`.
+#[inline]
+pub(crate) fn holder_of(object: Value) -> Value {
+    object.cast::<Module>().map_or(object, |module| module.body().variables.get())
+}
+
+/// The header of `object`, if it is a plain one.
+#[inline]
+pub(crate) fn plain_header<'a>(object: Value) -> Option<&'a Header> {
+    object.header().filter(|header| header.kind().is_none())
+}
+
+impl Vm {
+    /// A plain object of `class`, not initialised.
+    #[inline]
+    pub fn new_object(&self, class: Module) -> Value {
+        self.object_with_room(class.id(), class.expected_variables(self))
+    }
+
+    #[inline]
+    pub(crate) fn object_with_room(&self, class: ClassId, slots: usize) -> Value {
+        let (header, size) = object_layout(class, slots);
+        // SAFETY: with the empty shape, a header is a whole object.
+        unsafe { Value::from_pointer(self.allocate::<Header>(size, header).as_ptr()) }
+    }
+
+    /// The variables that a plain object keeps in its own cell, in the order that it got them.
+    #[inline]
+    pub(crate) fn slots(&self, object: Value) -> &[Cell<Value>] {
+        let Some(header) = plain_header(object) else { return &[] };
+        let count = self.shapes.borrow().count(header.shape.get());
+        // SAFETY: a shape's slots are all set.
+        unsafe { std::slice::from_raw_parts(object.pointer::<Cell<Value>>().add(1), count.into()) }
+    }
+
+    #[inline]
+    pub(crate) fn slot_of(&self, object: Value, name: Symbol) -> Option<u8> {
+        self.shapes.borrow_mut().slot(plain_header(object)?.shape.get(), name)
+    }
+
+    /// The instance variable `name`, if it is set.
+    pub fn ivar(&self, object: Value, name: Symbol) -> Option<Value> {
+        let holder = holder_of(object);
+        if let Some(slot) = self.slot_of(holder, name) {
+            return Some(self.slots(holder)[usize::from(slot)].get());
+        }
+        holder.header().filter(|header| header.has(Header::SIDE_VARIABLES))?;
+        self.side_variables.borrow()[&holder].get(&name).copied()
+    }
+
+    /// Sets an instance variable, or raises if `object` is frozen.
+    pub fn set_ivar(&mut self, object: Value, name: Symbol, value: Value) -> Result<()> {
+        self.check_frozen(object)?;
+        self.init_ivar(object, name, value);
+        Ok(())
+    }
+
+    /// Sets an instance variable of a heap object, frozen or not.
+    pub fn init_ivar(&self, object: Value, name: Symbol, value: Value) {
+        if let Some(module) = object.cast::<Module>().filter(|_| holder_of(object).is_nil()) {
+            module.create_variables(self);
+        }
+        let holder = holder_of(object);
+        let Some(header) = holder.header() else { return };
+        self.write_barrier(holder);
+        if let Some(slot) = self.slot_of(holder, name) {
+            self.slots(holder)[usize::from(slot)].set(value);
+        } else if let Some((slot, shape)) = self.next_slot(holder, name) {
+            // SAFETY: `next_slot` checked that the cell has room.
+            unsafe { holder.pointer::<Value>().add(1 + usize::from(slot)).write(value) };
+            header.shape.set(shape);
+        } else {
+            if header.kind().is_none() {
+                self.real_class_of(holder).expect_more_variables(self, header.detail.get().into());
+            }
+            // With a shape of its own, the object escapes the caches that say a variable is unset.
+            if header.kind().is_none() && !header.has(Header::SIDE_VARIABLES) {
+                header.shape.set(self.shapes.borrow_mut().overflowed(header.shape.get()));
+            }
+            header.set(Header::SIDE_VARIABLES);
+            self.finalize_later(holder);
+            self.side_variables.borrow_mut().entry(holder).or_default().insert(name, value);
+        }
+    }
+
+    /// The slot and the shape that `object` would have with the new variable `name`, if it has room.
+    pub(crate) fn next_slot(&self, object: Value, name: Symbol) -> Option<(u8, u16)> {
+        let header = plain_header(object).filter(|header| !header.has(Header::SIDE_VARIABLES))?;
+        let mut shapes = self.shapes.borrow_mut();
+        let slot = Some(shapes.count(header.shape.get())).filter(|&slot| slot < header.detail.get())?;
+        Some((slot, shapes.extend(header.shape.get(), name)?))
+    }
+
+    /// Every instance variable, hidden ones too, in the order that they were first set.
+    pub fn ivars(&self, object: Value) -> Vec<(Symbol, Value)> {
+        let holder = holder_of(object);
+        let Some(header) = holder.header() else { return Vec::new() };
+        let mut names: Vec<Symbol> = self.shapes.borrow().names(header.shape.get()).collect();
+        names.reverse();
+        let mut all: Vec<_> = names.into_iter().zip(self.slots(holder).iter().map(Cell::get)).collect();
+        all.extend(self.side_variables.borrow().get(&holder).into_iter().flatten().map(|(&name, &value)| (name, value)));
+        all
+    }
+
+    /// Removes an instance variable, and gives its value.
+    pub fn remove_ivar(&self, object: Value, name: Symbol) -> Option<Value> {
+        let removed = self.ivar(object, name)?;
+        let (kept, holder) = (self.ivars(object), holder_of(object));
+        plain_header(holder).inspect(|header| header.shape.set(Header::FIRST_SHAPE));
+        holder.header().inspect(|header| header.clear(Header::SIDE_VARIABLES));
+        self.side_variables.borrow_mut().remove(&holder);
+        for (other, value) in kept.into_iter().filter(|&(other, _)| other != name) {
+            self.init_ivar(object, other, value);
+        }
+        Some(removed)
+    }
+}
