@@ -1,11 +1,13 @@
 //! What the compiler hands to the runtime: instructions, and the units that hold them. It is all
 //! plain data, with no pointer into the Ruby heap.
 
+mod encoding;
 mod float_tagging;
 mod operands;
 mod symbol;
 mod unit;
 
+pub use encoding::{CharacterBytes, Decoded, Encoding, Form};
 pub use float_tagging::{FLOAT_BIAS, HEAP_FLOATS, tag_float};
 pub use operands::{Call, CaseId, ChildId, LiteralId, Local, Outer, Throw};
 pub use symbol::{Symbol, sym};

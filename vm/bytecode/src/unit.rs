@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use supergen::{Bytecode, Label};
 
-use crate::{Insn, Symbol};
+use crate::{Encoding, Insn, Symbol};
 
 /// What a unit is the code of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,15 +96,6 @@ pub enum KeywordRest {
 pub const RESCUE: u8 = 0;
 /// The `kind` of a handler that also receives `break`, `return` and `throw`, as opaque values.
 pub const ENSURE: u8 = 1;
-
-/// The encodings that source text can give a string.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(u8)]
-pub enum Encoding {
-    Utf8,
-    Binary,
-    UsAscii,
-}
 
 /// An integer of any size.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

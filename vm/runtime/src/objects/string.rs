@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::sequence::Sequence;
 use crate::heap::header::{Header, Kind};
 use crate::value::handle;
-use crate::{ClassId, Encoding, Module, Result, Symbol, Vm, raise};
+use crate::{ClassId, Encoding, Module, Result, Symbol, Vm, error};
 
 pub type StringBody = Sequence<u8>;
 
@@ -19,6 +19,7 @@ handle! {
 /// How a string's bytes stand to its encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Validity {
+    /// Only ASCII, in an encoding that is compatible with it.
     Ascii = 1,
     Valid,
     Broken,
@@ -27,6 +28,8 @@ pub enum Validity {
 /// The header's detail holds the encoding, and above it the validity, or zero if not yet known.
 const VALIDITY_SHIFT: u8 = 6;
 const ENCODING_MASK: u8 = (1 << VALIDITY_SHIFT) - 1;
+
+const _: () = assert!(Encoding::ALL.len() <= ENCODING_MASK as usize + 1);
 
 const fn header(encoding: Encoding) -> Header {
     Header::with(0, encoding as u8, Kind::String as u16, ClassId::STRING)
@@ -48,7 +51,7 @@ impl Str {
     #[inline]
     pub fn with_capacity(vm: &Vm, capacity: usize, encoding: Encoding) -> Self {
         let string = Self(StringBody::allocate(vm, header(encoding), capacity));
-        string.note(Some(Validity::Ascii));
+        string.note(encoding.is_ascii_compatible().then_some(Validity::Ascii));
         string
     }
 
@@ -114,9 +117,16 @@ impl Str {
     /// Relabels the bytes.
     #[inline]
     pub fn set_encoding(self, encoding: Encoding) {
-        let still_known = self.known_validity().filter(|&validity| validity == Validity::Ascii);
-        self.body().header.detail.set(encoding as u8);
-        self.note(still_known);
+        if encoding != self.encoding() {
+            let ascii = self.known_validity() == Some(Validity::Ascii) && encoding.is_ascii_compatible();
+            self.label(encoding, ascii.then_some(Validity::Ascii));
+        }
+    }
+
+    #[inline(always)]
+    fn label(self, encoding: Encoding, validity: Option<Validity>) {
+        let bits = validity.map_or(0, |validity| validity as u8) << VALIDITY_SHIFT;
+        self.body().header.detail.set(encoding as u8 | bits);
     }
 
     #[inline(always)]
@@ -131,8 +141,7 @@ impl Str {
 
     #[inline(always)]
     fn note(self, validity: Option<Validity>) {
-        let bits = validity.map_or(0, |validity| validity as u8) << VALIDITY_SHIFT;
-        self.body().header.detail.update(|detail| detail & ENCODING_MASK | bits);
+        self.label(self.encoding(), validity);
     }
 
     /// Scans the bytes only if they have changed in a way that could alter the answer.
@@ -145,10 +154,9 @@ impl Str {
     fn scan(self, vm: &Vm) -> Validity {
         let bytes = self.bytes(vm);
         let validity = match self.encoding() {
-            _ if bytes.is_ascii() => Validity::Ascii,
-            Encoding::UsAscii => Validity::Broken,
-            Encoding::Utf8 if std::str::from_utf8(bytes).is_err() => Validity::Broken,
-            _ => Validity::Valid,
+            encoding if encoding.is_ascii_compatible() && bytes.is_ascii() => Validity::Ascii,
+            encoding if encoding.accepts(bytes) => Validity::Valid,
+            _ => Validity::Broken,
         };
         self.note(Some(validity));
         validity
@@ -162,26 +170,30 @@ impl Str {
     /// `String#==`.
     #[inline]
     pub fn same_text(self, vm: &Vm, other: Self) -> bool {
-        self.bytes(vm) == other.bytes(vm) && (self.encoding() == other.encoding() || self.is_ascii(vm))
+        self.bytes(vm) == other.bytes(vm)
+            && (self.encoding() == other.encoding()
+                || self.is_empty()
+                || self.is_ascii(vm) && other.is_ascii(vm))
+    }
+
+    /// The encoding of the two strings joined, if they can be.
+    #[inline]
+    pub fn joint_encoding(self, vm: &Vm, other: Self) -> Option<Encoding> {
+        let (own, theirs) = (self.encoding(), other.encoding());
+        if own == theirs || other.is_empty() || own.is_ascii_compatible() && other.is_ascii(vm) {
+            Some(own)
+        } else {
+            (self.is_empty() || theirs.is_ascii_compatible() && self.is_ascii(vm)).then_some(theirs)
+        }
     }
 
     /// The encoding of the two strings joined, or `Encoding::CompatibilityError`.
     #[inline]
     pub fn compatible_encoding(self, vm: &Vm, other: Self) -> Result<Encoding> {
-        let (own, theirs) = (self.encoding(), other.encoding());
-        if own == theirs || other.is_ascii(vm) {
-            Ok(own)
-        } else if self.is_ascii(vm) {
-            Ok(theirs)
-        } else {
-            let describe = |encoding| match encoding {
-                Encoding::Utf8 => "UTF-8",
-                Encoding::Binary => "BINARY (ASCII-8BIT)",
-                Encoding::UsAscii => "US-ASCII",
-            };
-            let (own, theirs) = (describe(own), describe(theirs));
-            raise!(vm, COMPATIBILITY_ERROR, "incompatible character encodings: {own} and {theirs}")
-        }
+        self.joint_encoding(vm, other).ok_or_else(|| {
+            let (own, theirs) = (self.encoding().description(), other.encoding().description());
+            error!(vm, COMPATIBILITY_ERROR, "incompatible character encodings: {own} and {theirs}")
+        })
     }
 
     /// Makes room for `additional` more bytes, or raises if that is too many.
@@ -195,48 +207,94 @@ impl Str {
     pub fn push_bytes(self, vm: &mut Vm, bytes: impl AsRef<[u8]>) {
         let bytes = bytes.as_ref();
         self.body().extend(vm, bytes);
-        self.note_edit(bytes.is_ascii(), true);
+        self.note_appended(bytes.is_ascii());
+    }
+
+    /// Appends the bytes of one whole character of this string's encoding.
+    #[inline]
+    pub fn push_character(self, vm: &mut Vm, bytes: &[u8]) -> Result<()> {
+        self.try_reserve(vm, bytes.len())?;
+        self.body().extend(vm, bytes);
+        self.note(joined(
+            self.known_validity(),
+            if bytes.is_ascii() { Validity::Ascii } else { Validity::Valid },
+        ));
+        Ok(())
     }
 
     /// Appends `range` of the bytes of `other`, which may be this string.
     #[inline]
     pub fn push_from(self, vm: &mut Vm, other: Self, range: Range<usize>) {
-        let ascii = other.known_validity() == Some(Validity::Ascii) || other.bytes(vm)[range.clone()].is_ascii();
+        let ascii =
+            other.known_validity() == Some(Validity::Ascii) || other.bytes(vm)[range.clone()].is_ascii();
         self.body().extend_from(vm, other.body(), range);
-        self.note_edit(ascii, true);
+        self.note_appended(ascii);
     }
 
     /// Appends `other`, reconciling the encodings as `String#<<` does.
     #[inline]
     pub fn append(self, vm: &mut Vm, other: Self) -> Result<()> {
         let encoding = self.compatible_encoding(vm, other)?;
-        let validity = match (self.known_validity(), other.validity(vm)) {
-            (None | Some(Validity::Broken), _) | (_, Validity::Broken) => None,
-            (own, Validity::Ascii) => own,
-            _ => Some(Validity::Valid),
-        };
+        let validity = joined(self.known_validity(), other.validity(vm));
         self.try_reserve(vm, other.len())?;
         self.body().extend_from(vm, other.body(), 0..other.len());
-        self.body().header.detail.set(encoding as u8);
-        self.note(validity);
+        self.label(encoding, validity.filter(|_| encoding.is_ascii_compatible()));
         Ok(())
+    }
+
+    /// Takes the bytes and encoding of `other`.
+    pub fn replace(self, vm: &mut Vm, other: Self) {
+        if self != other {
+            self.body().truncate(0);
+            self.body().extend_from(vm, other.body(), 0..other.len());
+            self.label(other.encoding(), other.known_validity());
+        }
+    }
+
+    /// Drops all but `range` of the bytes, in constant time.
+    #[inline]
+    pub fn keep(self, _vm: &mut Vm, range: Range<usize>) {
+        self.body().truncate(range.end);
+        self.body().drop_front(range.start);
+        self.note_edited(true);
     }
 
     /// Replaces `range` of the bytes.
     pub fn splice(self, vm: &mut Vm, range: Range<usize>, bytes: &[u8]) {
         self.body().splice(vm, range, bytes);
-        self.note_edit(bytes.is_ascii(), false);
+        self.note_edited(bytes.is_ascii());
+    }
+
+    #[inline]
+    pub fn set_byte(self, vm: &mut Vm, index: usize, byte: u8) {
+        self.body().as_mut_slice(vm)[index] = byte;
+        self.note_edited(byte.is_ascii());
     }
 
     pub fn resize(self, vm: &mut Vm, length: usize, filler: u8) {
         self.body().resize(vm, length, filler);
-        self.note_edit(filler.is_ascii(), false);
+        self.note_edited(filler.is_ascii());
     }
 
-    /// Keeps what is known of validity, where an edit cannot have changed it.
     #[inline(always)]
-    fn note_edit(self, added_ascii: bool, only_appended: bool) {
-        let holds = |&validity: &Validity| added_ascii && (only_appended || validity == Validity::Ascii);
-        self.note(self.known_validity().filter(holds));
+    fn note_appended(self, ascii: bool) {
+        let harmless = ascii && self.encoding().is_ascii_compatible();
+        self.note(joined(self.known_validity(), Validity::Ascii).filter(|_| harmless));
+    }
+
+    /// An edit may cut a character, so only ASCII is known to survive it.
+    #[inline(always)]
+    fn note_edited(self, added_ascii: bool) {
+        self.note(self.known_validity().filter(|&validity| added_ascii && validity == Validity::Ascii));
+    }
+}
+
+/// What is known of two strings joined. Broken ends may meet to make a whole character.
+#[inline(always)]
+fn joined(first: Option<Validity>, second: Validity) -> Option<Validity> {
+    match (first?, second) {
+        (Validity::Broken, _) | (_, Validity::Broken) => None,
+        (first, Validity::Ascii) => Some(first),
+        _ => Some(Validity::Valid),
     }
 }
