@@ -1,11 +1,17 @@
 //! Fibers: a VM stack and a native stack that can be set aside and taken up again.
+//!
+//! Any fiber may switch to any other, which `resume`, `transfer` and threads all build on. Coroutines
+//! can only return to whoever resumed them, so the root fiber relays each switch.
+
+use std::ptr::NonNull;
 
 use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use supergen::Registers;
 
 use super::stack::{Bounds, SLACK, with_registers_spilled};
-use crate::{ClassId, Module, Native, NativeData, Result, Tracer, Value, Vm, error, raise};
+use super::unwind::Exit;
+use crate::{Array, ClassId, Error, Module, Native, NativeData, Result, Tracer, Value, Vm, error, raise};
 
 /// Both stacks are reserved, not committed: a fiber costs the pages that it touches.
 struct Sizes {
@@ -16,6 +22,7 @@ struct Sizes {
 }
 
 const ROOT: Sizes = Sizes { words: 1 << 18, native_bytes: 64 << 20, native_reserve: 1 << 20 };
+const THREAD: Sizes = Sizes { words: 1 << 17, native_bytes: 8 << 20, native_reserve: 256 << 10 };
 const OTHER: Sizes = Sizes { words: 1 << 15, native_bytes: 2 << 20, native_reserve: 256 << 10 };
 /// How many finished fibers' stacks are kept for new ones.
 const SPARE_STACKS: usize = 16;
@@ -24,7 +31,9 @@ const TYPICAL_FOOTPRINT: usize = 16 << 10;
 
 /// What a fiber runs, given the value that it was made with and the one that first resumed it.
 pub type FiberBody = fn(&mut Vm, Value, Value) -> Result;
-type Switch = Yielder<Result, Result>;
+/// The fiber to run next, and what it gets.
+type Handover = (Native<Fiber>, Result);
+type Switch = Yielder<Result, Handover>;
 
 /// The state of a fiber that is not running.
 struct Paused {
@@ -34,15 +43,21 @@ struct Paused {
 }
 
 /// A fiber. The root fiber is the one that the program starts in.
+#[derive(Default)]
 pub struct Fiber {
     body: Option<(FiberBody, Value)>,
-    /// Present while it is suspended.
-    coroutine: Option<Coroutine<Result, Result, Result>>,
-    switch: *const Switch,
+    /// Present while it is started and not running, unless it is the root.
+    coroutine: Option<Coroutine<Result, Handover, Result>>,
+    switch: Option<NonNull<Switch>>,
     stack: Vec<Value>,
     bounds: Bounds,
     paused: Option<Paused>,
     resumer: Option<Native<Fiber>>,
+    /// The fiber that this one has resumed, and waits for.
+    resumed: Option<Native<Fiber>>,
+    /// The first fiber of its thread, unless it is that one.
+    base: Option<Native<Fiber>>,
+    yielded: bool,
     finished: bool,
 }
 
@@ -59,7 +74,7 @@ impl NativeData for Fiber {
 
     fn trace(&self, tracer: &mut Tracer) {
         tracer.mark_all(self.body.map(|(_, argument)| argument));
-        tracer.mark_all(self.resumer);
+        tracer.mark_all([self.resumer, self.resumed, self.base].into_iter().flatten());
         if let Some(paused) = &self.paused {
             tracer.mark(paused.handled_error);
             tracer.count_external(TYPICAL_FOOTPRINT);
@@ -87,13 +102,29 @@ impl Drop for Fiber {
 impl Fiber {
     /// A fiber that cannot run until it has a body.
     pub fn allocate(vm: &Vm, class: Module) -> Native<Self> {
-        let (switch, stack, bounds) = (std::ptr::null(), Vec::new(), Bounds::default());
-        let fiber = Self { body: None, coroutine: None, switch, stack, bounds, paused: None, resumer: None, finished: false };
+        let mut fiber = Self::default();
+        fiber.base = vm.fibers.running.map(|running| vm.base_of(running));
         Native::new(vm, class, fiber)
+    }
+
+    /// The first fiber of a new thread. Its body ends by calling [`Vm::finish_into`].
+    pub fn for_thread(vm: &Vm, body: FiberBody, argument: Value) -> Native<Self> {
+        let mut fiber = Self::default();
+        fiber.set_body(body, argument);
+        Native::new(vm, vm.class(ClassId::FIBER), fiber)
     }
 
     pub fn set_body(&mut self, body: FiberBody, argument: Value) {
         self.body = Some((body, argument));
+    }
+
+    /// The value that its body was made with.
+    pub fn argument(&self) -> Option<Value> {
+        self.body.map(|(_, argument)| argument)
+    }
+
+    pub fn is_first_of_thread(&self) -> bool {
+        self.base.is_none()
     }
 
     pub fn is_started(&self) -> bool {
@@ -106,12 +137,17 @@ impl Fiber {
 
     /// Whether it has yielded, and waits to be resumed.
     pub fn is_suspended(&self) -> bool {
-        self.coroutine.is_some()
+        self.yielded
     }
 
     /// The fiber that waits for this one to yield.
     pub fn resumer(&self) -> Option<Native<Self>> {
         self.resumer
+    }
+
+    /// The fiber that this one has resumed, and waits for.
+    pub fn resumed(&self) -> Option<Native<Self>> {
+        self.resumed
     }
 
     fn take_stacks(&mut self, native: &DefaultStack, stack: Vec<Value>, sizes: &Sizes) {
@@ -154,14 +190,14 @@ impl Vm {
     }
 
     /// Sets the running fiber aside while `switch` runs another, and takes it up again afterwards.
-    fn pause<T>(&mut self, switch: impl FnOnce() -> T) -> T {
+    fn pause<T>(&mut self, switch: impl FnOnce(&mut Self) -> T) -> T {
         let fiber = self.current_fiber();
         let result = with_registers_spilled(|native_top| {
             let paused = Paused { registers: self.engine.registers, handled_error: self.handled_error, native_top };
             fiber.get_mut(self).paused = Some(paused);
             // The other fiber changes the VM behind this borrow, so the optimizer must see it escape.
             std::hint::black_box(&raw mut *self);
-            switch()
+            switch(self)
         });
         let paused = fiber.get_mut(self).paused.take().expect("it was paused above");
         (self.engine.registers, self.handled_error) = (paused.registers, paused.handled_error);
@@ -170,61 +206,149 @@ impl Vm {
         result
     }
 
-    /// Runs `fiber` until it yields or ends. An error as the `input` is raised inside it.
-    pub fn resume(&mut self, fiber: Native<Fiber>, input: Result) -> Result {
-        let current = self.current_fiber();
-        let state = fiber.get(self);
-        let mut coroutine = match state.body {
-            _ if state.finished => raise!(self, FIBER_ERROR, "attempt to resume a terminated fiber"),
-            _ if fiber == current => raise!(self, FIBER_ERROR, "attempt to resume the current fiber"),
-            _ if state.is_started() => fiber.get_mut(self).coroutine.take().ok_or_else(|| error!(self, FIBER_ERROR, "attempt to resume a resuming fiber"))?,
-            Some((body, argument)) => self.new_coroutine(fiber, body, argument)?,
-            None => raise!(self, FIBER_ERROR, "uninitialized Fiber"),
-        };
-        fiber.get_mut(self).resumer = Some(current);
-        let outcome = self.pause(|| coroutine.resume(input));
-        let state = fiber.get_mut(self);
-        state.resumer = None;
-        match outcome {
-            CoroutineResult::Yield(result) => {
-                state.coroutine = Some(coroutine);
-                result
-            }
-            CoroutineResult::Return(result) => {
-                state.finished = true;
-                let stacks = (coroutine.into_stack(), std::mem::take(&mut state.stack));
-                if self.fibers.spare.len() < SPARE_STACKS {
-                    self.fibers.spare.push(stacks);
-                }
-                result
-            }
+    /// Runs `target` until some fiber switches back, with no regard to who resumed whom. It must have a
+    /// body and be neither running nor finished. An error as the `input` is raised inside it.
+    pub fn switch_to(&mut self, target: Native<Fiber>, input: Result) -> Result {
+        self.prepare_fiber(target)?;
+        match self.current_fiber().get(self).switch {
+            // SAFETY: a fiber's switch lives on its native stack for as long as its body runs.
+            Some(switch) => self.pause(|_| unsafe { switch.as_ref() }.suspend((target, input))),
+            None => self.pause(|vm| vm.relay(target, input)),
         }
     }
 
-    fn new_coroutine(&mut self, fiber: Native<Fiber>, body: FiberBody, argument: Value) -> Result<Coroutine<Result, Result, Result>> {
-        let stacks = self.fibers.spare.pop().map_or_else(|| new_stacks(&OTHER), Ok);
+    /// On the root's native stack, runs fiber after fiber until one switches to the root.
+    fn relay(&mut self, mut fiber: Native<Fiber>, mut input: Result) -> Result {
+        std::hint::black_box(&raw mut *self);
+        while let Some(mut coroutine) = fiber.get_mut(self).coroutine.take() {
+            (fiber, input) = match coroutine.resume(input) {
+                CoroutineResult::Yield(handover) => {
+                    fiber.get_mut(self).coroutine = Some(coroutine);
+                    handover
+                }
+                CoroutineResult::Return(result) => (self.retire(fiber, coroutine.into_stack()), result),
+            };
+        }
+        input
+    }
+
+    /// Takes back the stacks of a fiber that has ended, and gives the one that runs next.
+    fn retire(&mut self, fiber: Native<Fiber>, native: DefaultStack) -> Native<Fiber> {
+        let state = fiber.get_mut(self);
+        state.finished = true;
+        let (stack, resumer, base) = (std::mem::take(&mut state.stack), state.resumer.take(), state.base);
+        let Some(base) = base else { return resumer.expect("a thread names its successor") };
+        if self.fibers.spare.len() < SPARE_STACKS {
+            self.fibers.spare.push((native, stack));
+        }
+        let innermost = || std::iter::successors(Some(base), |fiber| fiber.get(self).resumed).last();
+        let next = resumer.or_else(innermost).unwrap_or(base);
+        next.get_mut(self).resumed = None;
+        next
+    }
+
+    /// Has the running thread's first fiber switch to `next`, which is prepared, when its body returns.
+    pub fn finish_into(&mut self, next: Native<Fiber>) {
+        self.current_fiber().get_mut(self).resumer = Some(next);
+    }
+
+    /// Gives `fiber` its stacks, unless it has them.
+    pub fn prepare_fiber(&mut self, fiber: Native<Fiber>) -> Result<()> {
+        let state = fiber.get(self);
+        if state.is_started() {
+            return Ok(());
+        }
+        let Some((body, argument)) = state.body else { raise!(self, FIBER_ERROR, "uninitialized Fiber") };
+        let (sizes, spare) = if state.base.is_some() { (&OTHER, self.fibers.spare.pop()) } else { (&THREAD, None) };
+        let stacks = spare.map_or_else(|| new_stacks(sizes), Ok);
         let (native, stack) = stacks.map_err(|cause| error!(self, FIBER_ERROR, "can't allocate machine stack to fiber: {cause}"))?;
         self.account(TYPICAL_FOOTPRINT);
-        fiber.get_mut(self).take_stacks(&native, stack, &OTHER);
+        fiber.get_mut(self).take_stacks(&native, stack, sizes);
         let vm = std::ptr::from_mut(self);
-        Ok(Coroutine::with_stack(native, move |switch: &Switch, input: Result| {
+        fiber.get_mut(self).coroutine = Some(Coroutine::with_stack(native, move |switch: &Switch, input: Result| {
             // SAFETY: a VM is never moved or dropped, and only the running fiber uses it.
             let vm = unsafe { &mut *vm };
-            fiber.get_mut(vm).switch = switch;
+            fiber.get_mut(vm).switch = Some(switch.into());
             vm.begin_fiber(fiber);
-            let result = body(vm, argument, input?);
+            let result = input.and_then(|input| body(vm, argument, input));
+            let cancelled = result.is_err_and(|error| error.jump().is_some_and(|jump| jump.target == vm.fp()));
             vm.pop_frame();
-            result
-        }))
+            if cancelled { Ok(Value::NIL) } else { result }
+        }));
+        Ok(())
+    }
+
+    fn base_of(&self, fiber: Native<Fiber>) -> Native<Fiber> {
+        fiber.get(self).base.unwrap_or(fiber)
+    }
+
+    /// Raises unless `fiber` belongs to the running thread.
+    pub fn check_same_thread(&self, fiber: Native<Fiber>) -> Result<()> {
+        if self.base_of(fiber) != self.base_of(self.current_fiber()) {
+            raise!(self, FIBER_ERROR, "fiber called across threads");
+        }
+        Ok(())
+    }
+
+    /// Runs `fiber` until it yields or ends. An error as the `input` is raised inside it.
+    pub fn resume(&mut self, fiber: Native<Fiber>, input: Result) -> Result {
+        let (current, state) = (self.current_fiber(), fiber.get(self));
+        let refusal = match state {
+            _ if state.finished => Some("a terminated fiber"),
+            _ if fiber == current => Some("the current fiber"),
+            Fiber { resumer: Some(_), .. } => Some("a resumed fiber (double resume)"),
+            Fiber { resumed: Some(_), .. } => Some("a resuming fiber"),
+            _ if state.is_started() && !state.yielded => Some("a transferring fiber"),
+            _ => None,
+        };
+        if let Some(refusal) = refusal {
+            raise!(self, FIBER_ERROR, "attempt to resume {refusal}");
+        }
+        self.check_same_thread(fiber)?;
+        self.prepare_fiber(fiber)?;
+        let state = fiber.get_mut(self);
+        (state.resumer, state.yielded) = (Some(current), false);
+        current.get_mut(self).resumed = Some(fiber);
+        self.switch_to(fiber, input)
     }
 
     /// Gives `output` to the fiber that resumed this one, and waits to be resumed again.
     pub fn suspend(&mut self, output: Result) -> Result {
-        // SAFETY: a fiber's switch lives on its native stack for as long as its body runs.
-        let Some(switch) = (unsafe { self.current_fiber().get(self).switch.as_ref() }) else {
-            raise!(self, FIBER_ERROR, "can't yield from root fiber");
-        };
-        self.pause(|| switch.suspend(output))
+        let state = self.current_fiber().get_mut(self);
+        let Some(resumer) = state.resumer.take() else { raise!(self, FIBER_ERROR, "attempt to yield on a not resumed fiber") };
+        state.yielded = true;
+        resumer.get_mut(self).resumed = None;
+        self.switch_to(resumer, output)
+    }
+
+    /// Runs `fiber`, which does not come back here when it yields or ends.
+    pub fn transfer(&mut self, fiber: Native<Fiber>, input: Result) -> Result {
+        self.check_same_thread(fiber)?;
+        match fiber.get(self) {
+            Fiber { finished: true, .. } => raise!(self, FIBER_ERROR, "dead fiber called"),
+            Fiber { resumed: Some(_), .. } => raise!(self, FIBER_ERROR, "attempt to transfer to a resuming fiber"),
+            Fiber { yielded: true, .. } => raise!(self, FIBER_ERROR, "attempt to transfer to a yielding fiber"),
+            _ if fiber == self.current_fiber() => input,
+            _ => self.switch_to(fiber, input),
+        }
+    }
+
+    /// The error that ends the prepared `fiber`, running only `ensure` clauses on its way.
+    pub fn cancellation(&self, fiber: Native<Fiber>) -> Error {
+        self.take_exit(Exit(fiber.get(self).bounds.base as *mut _), Value::NIL)
+    }
+
+    /// As [`capture_frames`](Self::capture_frames), for any fiber.
+    pub fn capture_frames_of(&mut self, fiber: Native<Fiber>) -> Array {
+        let own = self.engine.registers;
+        match &fiber.get(self).paused {
+            Some(paused) => self.engine.registers = paused.registers,
+            None if fiber != self.current_fiber() => return Array::new(self),
+            None => {}
+        }
+        let frames = self.capture_frames();
+        self.engine.registers = own;
+        frames
     }
 
     pub(crate) fn mark_running_fiber(&self, tracer: &mut Tracer, native_top: usize) {

@@ -24,7 +24,7 @@ impl Error {
 
 /// A way to make a running built-in method return at once, as `throw` does to `catch`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Exit(*mut Frame);
+pub struct Exit(pub(super) *mut Frame);
 
 impl Vm {
     /// The way out of the built-in method that is running.
