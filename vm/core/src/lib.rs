@@ -1,8 +1,13 @@
 //! Ruby's core library. `README.md` beside this crate's manifest says how to add to it.
 
+mod file;
+mod io;
 mod library;
 mod numeric;
+mod process;
 mod random;
+mod thread;
+mod time;
 
 pub use library::compile_library;
 use superrb_runtime::Vm;
@@ -11,6 +16,11 @@ use superrb_runtime::Vm;
 pub fn install(vm: &mut Vm) {
     numeric::install(vm);
     random::install(vm);
+    io::install(vm);
+    file::install(vm);
+    process::install(vm);
+    thread::install(vm);
+    time::install(vm);
     library::install(vm);
     vm.finish_boot();
 }

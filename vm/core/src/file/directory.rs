@@ -16,7 +16,9 @@ pub(super) fn install(vm: &Vm) {
     vm.builtins_of(vm.define_class(object, "Dir", object))
         .include(ClassId::ENUMERABLE)
         .on_singleton()
-        .method("pwd getwd", |vm: &mut Vm, _: Value| std::env::current_dir().map(FilePath::found).or_errno(vm, || "getcwd".into()))
+        .method("pwd getwd", |vm: &mut Vm, _: Value| {
+            std::env::current_dir().map(FilePath::found).or_errno(vm, || "getcwd".into())
+        })
         .method("mkdir", |vm: &mut Vm, _: Value, path: FilePath, mode: Option<Mode>| {
             let made = fs::DirBuilder::new().mode(mode.map_or(0o777, |mode| mode.0)).create(&path);
             made.map(|()| 0).or_errno(vm, || path.context("dir_s_mkdir"))
@@ -33,7 +35,8 @@ pub(super) fn install(vm: &Vm) {
 }
 
 fn children(vm: &mut Vm, _: Value, path: FilePath) -> Result<Array> {
-    let names = fs::read_dir(&path).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>());
+    let names = fs::read_dir(&path)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>());
     let names = names.or_errno(vm, || path.context("dir_initialize"))?;
     Ok(Array::collect(vm, names.into_iter().map(|name| FilePath::found(name).into_value(vm))))
 }
@@ -41,7 +44,11 @@ fn children(vm: &mut Vm, _: Value, path: FilePath) -> Result<Array> {
 fn find(vm: &mut Vm, _: Value, pattern: FilePath, flags: i64, OrNil(base): OrNil<FilePath>) -> Result<Array> {
     let found = Array::new(vm);
     let base = base.as_ref().filter(|base| !base.bytes().is_empty()).map_or(Path::new("."), FilePath::as_ref);
-    let encoding = if pattern.1 == superrb_runtime::Encoding::UsAscii { superrb_runtime::Encoding::Utf8 } else { pattern.1 };
+    let encoding = if pattern.1 == superrb_runtime::Encoding::UsAscii {
+        superrb_runtime::Encoding::Utf8
+    } else {
+        pattern.1
+    };
     for pattern in Alternatives::of(pattern.bytes(), flags) {
         for path in glob::find(&pattern, base, flags) {
             found.push(vm, Str::encoded(vm, &path, encoding));
@@ -60,10 +67,13 @@ fn account(vm: &mut Vm, _: Value, user: Value) -> Result<Option<Array>> {
             Some(name) => libc::getpwnam(name.as_ptr()),
             None => libc::getpwuid(vm.convert::<i64>(user)? as libc::uid_t),
         };
-        let text = |text: *mut libc::c_char| *Str::new(vm, if text.is_null() { c"" } else { CStr::from_ptr(text) }.to_bytes());
+        let text = |text: *mut libc::c_char| {
+            *Str::new(vm, if text.is_null() { c"" } else { CStr::from_ptr(text) }.to_bytes())
+        };
         Ok(entry.as_ref().map(|entry| {
             let (user, group) = (entry.pw_uid.into_value(vm), entry.pw_gid.into_value(vm));
-            let [name, password, about, home, shell] = [entry.pw_name, entry.pw_passwd, entry.pw_gecos, entry.pw_dir, entry.pw_shell].map(text);
+            let [name, password, about, home, shell] =
+                [entry.pw_name, entry.pw_passwd, entry.pw_gecos, entry.pw_dir, entry.pw_shell].map(text);
             Array::from_slice(vm, &[name, password, user, group, about, home, shell])
         }))
     }

@@ -24,7 +24,13 @@ pub(super) fn find(pattern: &[u8], base: &Path, flags: i64) -> Vec<Vec<u8>> {
         let is_last = index + 1 == parts.len();
         let name = NamePattern::new(part, flags & !CASE_FOLD);
         steps.push(match name.literal() {
-            Some(_) if !is_last && part.is_empty() && steps.iter().any(|step| !matches!(step, Step::Literal(_))) => continue,
+            Some(_)
+                if !is_last
+                    && part.is_empty()
+                    && steps.iter().any(|step| !matches!(step, Step::Literal(_))) =>
+            {
+                continue;
+            }
             Some(literal) if part.contains(&b'\\') => Step::Literal(literal.into_bytes()),
             Some(_) => Step::Literal(part.to_vec()),
             None if part == b"**" && !is_last => Step::Descend,
@@ -64,7 +70,11 @@ impl Walk<'_> {
         }
         if positions.iter().any(|&position| !matches!(self.steps[position], Step::Literal(_))) {
             let entries = self.locate(&directory).read_dir().into_iter().flatten().flatten();
-            names.extend(entries.map(|entry| entry.file_name().into_vec()).chain((!after_wildcard).then(|| b".".to_vec())));
+            names.extend(
+                entries
+                    .map(|entry| entry.file_name().into_vec())
+                    .chain((!after_wildcard).then(|| b".".to_vec())),
+            );
         }
         for name in names {
             let path = [directory.as_slice(), &name].concat();
@@ -75,8 +85,14 @@ impl Walk<'_> {
                 let may_descend = || is_entry && name != b"." && (self.hidden || !name.starts_with(b"."));
                 match &self.steps[position] {
                     Step::Literal(literal) if *literal == name => next.insert(position + 1),
-                    Step::Matching(pattern) if is_entry && pattern.matches(&name) => next.insert(position + 1),
-                    Step::Descend if may_descend() && status.as_ref().is_some_and(|status| status.is_dir()) => next.insert(position),
+                    Step::Matching(pattern) if is_entry && pattern.matches(&name) => {
+                        next.insert(position + 1)
+                    }
+                    Step::Descend
+                        if may_descend() && status.as_ref().is_some_and(|status| status.is_dir()) =>
+                    {
+                        next.insert(position)
+                    }
                     _ => continue,
                 };
                 by_wildcard |= !matches!(self.steps[position], Step::Literal(_));

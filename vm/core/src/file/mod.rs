@@ -12,7 +12,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use superrb_runtime::{ClassId, Encoding, FromValue, IntoValue, OrNil, Rest, Result, Str, Value, Vm, raise, symbol};
+use superrb_runtime::{
+    ClassId, Encoding, FromValue, IntoValue, OrNil, Rest, Result, Str, Value, Vm, raise, symbol,
+};
 
 use crate::io::stream::{self, Io};
 use crate::io::{OrErrno, checked};
@@ -113,14 +115,19 @@ pub(crate) fn install(vm: &mut Vm) {
         string
     };
     let constants = vm.builtins_of(vm.define_module(vm.class(ClassId::FILE), "Constants"));
-    CONSTANTS.iter().fold(constants, |constants, &(name, value)| constants.constant(name, value)).constant("NULL", frozen("/dev/null"));
+    CONSTANTS
+        .iter()
+        .fold(constants, |constants, &(name, value)| constants.constant(name, value))
+        .constant("NULL", frozen("/dev/null"));
     vm.class(ClassId::IO).include(vm, constants.module);
     vm.builtins(ClassId::FILE)
         .constant("SEPARATOR", frozen("/"))
         .constant("Separator", frozen("/"))
         .constant("ALT_SEPARATOR", ())
         .constant("PATH_SEPARATOR", frozen(":"))
-        .method("chmod", |vm: &mut Vm, io: Io, mode: Mode| stream::with_file(vm, io, |file| file.set_permissions(mode.permissions())).map(|()| 0))
+        .method("chmod", |vm: &mut Vm, io: Io, mode: Mode| {
+            stream::with_file(vm, io, |file| file.set_permissions(mode.permissions())).map(|()| 0)
+        })
         .method("chown", |vm: &mut Vm, io: Io, user: Owner, group: Owner| {
             stream::with_file(vm, io, |file| std::os::unix::fs::fchown(file, user.0, group.0)).map(|()| 0)
         })
@@ -130,37 +137,55 @@ pub(crate) fn install(vm: &mut Vm) {
         })
         .private("__try_lock", try_lock)
         .on_singleton()
-        .method("delete unlink", |vm: &mut Vm, _: Value, paths: Rest| for_each(vm, &paths, |path| fs::remove_file(path)))
-        .method("chmod", |vm: &mut Vm, _: Value, mode: Mode, paths: Rest| for_each(vm, &paths, |path| fs::set_permissions(path, mode.permissions())))
+        .method("delete unlink", |vm: &mut Vm, _: Value, paths: Rest| {
+            for_each(vm, &paths, |path| fs::remove_file(path))
+        })
+        .method("chmod", |vm: &mut Vm, _: Value, mode: Mode, paths: Rest| {
+            for_each(vm, &paths, |path| fs::set_permissions(path, mode.permissions()))
+        })
         .method("chown", |vm: &mut Vm, _: Value, user: Owner, group: Owner, paths: Rest| {
             for_each(vm, &paths, |path| std::os::unix::fs::chown(path, user.0, group.0))
         })
         .method("lchown", |vm: &mut Vm, _: Value, user: Owner, group: Owner, paths: Rest| {
             for_each(vm, &paths, |path| std::os::unix::fs::lchown(path, user.0, group.0))
         })
-        .method("utime", |vm: &mut Vm, _: Value, accessed: Value, modified: Value, paths: Rest| set_times(vm, [accessed, modified], &paths, 0))
+        .method("utime", |vm: &mut Vm, _: Value, accessed: Value, modified: Value, paths: Rest| {
+            set_times(vm, [accessed, modified], &paths, 0)
+        })
         .method("lutime", |vm: &mut Vm, _: Value, accessed: Value, modified: Value, paths: Rest| {
             set_times(vm, [accessed, modified], &paths, libc::AT_SYMLINK_NOFOLLOW)
         })
-        .method("rename", |vm: &mut Vm, _: Value, old: FilePath, new: FilePath| between(vm, fs::rename, "rename", old, new))
-        .method("link", |vm: &mut Vm, _: Value, old: FilePath, new: FilePath| between(vm, fs::hard_link, "link", old, new))
-        .method("symlink", |vm: &mut Vm, _: Value, old: FilePath, new: FilePath| between(vm, std::os::unix::fs::symlink, "symlink", old, new))
+        .method("rename", |vm: &mut Vm, _: Value, old: FilePath, new: FilePath| {
+            between(vm, fs::rename, "rename", old, new)
+        })
+        .method("link", |vm: &mut Vm, _: Value, old: FilePath, new: FilePath| {
+            between(vm, fs::hard_link, "link", old, new)
+        })
+        .method("symlink", |vm: &mut Vm, _: Value, old: FilePath, new: FilePath| {
+            between(vm, std::os::unix::fs::symlink, "symlink", old, new)
+        })
         .method("readlink", |vm: &mut Vm, _: Value, path: FilePath| {
             fs::read_link(&path).map(FilePath::found).or_errno(vm, || path.context("rb_readlink"))
         })
         .method("truncate", |vm: &mut Vm, _: Value, path: FilePath, length: i64| {
             let file = fs::File::options().write(true).open(&path);
-            file.and_then(|file| set_length(&file, length)).or_errno(vm, || path.context("rb_file_s_truncate"))
+            file.and_then(|file| set_length(&file, length))
+                .or_errno(vm, || path.context("rb_file_s_truncate"))
         })
         .method("mkfifo", |vm: &mut Vm, _: Value, path: FilePath, mode: Option<Mode>| {
             // SAFETY: the name ends in a zero byte.
-            let made = unsafe { libc::mkfifo(path.to_c_string().as_ptr(), mode.map_or(0o666, |mode| mode.0 as libc::mode_t)) };
+            let made = unsafe {
+                libc::mkfifo(path.to_c_string().as_ptr(), mode.map_or(0o666, |mode| mode.0 as libc::mode_t))
+            };
             checked(made).or_errno(vm, || path.context("rb_file_s_mkfifo"))
         })
         .method("umask", creation_mask)
-        .method("fnmatch fnmatch?", |vm: &mut Vm, _: Value, pattern: Str, path: FilePath, flags: Option<i64>| {
-            pattern::matches(pattern.bytes(vm), path.bytes(), flags.unwrap_or(0))
-        });
+        .method(
+            "fnmatch fnmatch?",
+            |vm: &mut Vm, _: Value, pattern: Str, path: FilePath, flags: Option<i64>| {
+                pattern::matches(pattern.bytes(vm), path.bytes(), flags.unwrap_or(0))
+            },
+        );
     names::install(vm);
     status::install(vm);
     directory::install(vm);
@@ -173,7 +198,9 @@ struct Mode(u32);
 impl FromValue for Mode {
     fn from_value(vm: &mut Vm, value: Value) -> Result<Self> {
         let mode: i64 = vm.convert(value)?;
-        let Ok(mode) = i32::try_from(mode) else { raise!(vm, RANGE_ERROR, "integer {mode} too big to convert to 'unsigned int'") };
+        let Ok(mode) = i32::try_from(mode) else {
+            raise!(vm, RANGE_ERROR, "integer {mode} too big to convert to 'unsigned int'")
+        };
         Ok(Self(mode as u32))
     }
 }
@@ -199,7 +226,11 @@ fn set_length(file: &fs::File, length: i64) -> std::io::Result<i32> {
     file.set_len(length).map(|()| 0)
 }
 
-fn for_each(vm: &mut Vm, paths: &[Value], action: impl Fn(&FilePath) -> std::io::Result<()>) -> Result<usize> {
+fn for_each(
+    vm: &mut Vm,
+    paths: &[Value],
+    action: impl Fn(&FilePath) -> std::io::Result<()>,
+) -> Result<usize> {
     for &path in paths {
         let path: FilePath = vm.convert(path)?;
         action(&path).or_errno(vm, || path.context("apply2files"))?;
@@ -207,7 +238,13 @@ fn for_each(vm: &mut Vm, paths: &[Value], action: impl Fn(&FilePath) -> std::io:
     Ok(paths.len())
 }
 
-fn between(vm: &mut Vm, action: fn(PathBuf, PathBuf) -> std::io::Result<()>, name: &str, old: FilePath, new: FilePath) -> Result<i32> {
+fn between(
+    vm: &mut Vm,
+    action: fn(PathBuf, PathBuf) -> std::io::Result<()>,
+    name: &str,
+    old: FilePath,
+    new: FilePath,
+) -> Result<i32> {
     let context = format!("@ rb_file_s_{name} - ({}, {})", old.0.display(), new.0.display());
     action(old.0, new.0).or_errno(vm, || context).map(|()| 0)
 }
@@ -221,7 +258,10 @@ fn set_times(vm: &mut Vm, times: [Value; 2], paths: &[Value], flags: i32) -> Res
     }
     for_each(vm, paths, |path| {
         // SAFETY: the name ends in a zero byte, and there are two times.
-        checked(unsafe { libc::utimensat(libc::AT_FDCWD, path.to_c_string().as_ptr(), converted.as_ptr(), flags) }).map(drop)
+        checked(unsafe {
+            libc::utimensat(libc::AT_FDCWD, path.to_c_string().as_ptr(), converted.as_ptr(), flags)
+        })
+        .map(drop)
     })
 }
 
@@ -237,8 +277,10 @@ fn creation_mask(_: &mut Vm, _: Value, OrNil(mask): OrNil<Mode>) -> u32 {
 fn try_lock(vm: &mut Vm, io: Io, operation: i64) -> Result<bool> {
     let descriptor = stream::descriptor(vm, io)?;
     // SAFETY: `flock` touches no memory.
-    stream::with_file(vm, io, |_| match checked(unsafe { libc::flock(descriptor, operation as i32 | libc::LOCK_NB) }) {
-        Err(cause) if cause.kind() == std::io::ErrorKind::WouldBlock => Ok(false),
-        outcome => outcome.map(|_| true),
+    stream::with_file(vm, io, |_| {
+        match checked(unsafe { libc::flock(descriptor, operation as i32 | libc::LOCK_NB) }) {
+            Err(cause) if cause.kind() == std::io::ErrorKind::WouldBlock => Ok(false),
+            outcome => outcome.map(|_| true),
+        }
     })
 }

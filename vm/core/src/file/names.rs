@@ -14,10 +14,16 @@ pub(super) fn install(vm: &Vm) {
         .method("path", |vm: &mut Vm, _: Value, PathText(path): PathText| path.copy(vm))
         .method("basename", base_name)
         .method("dirname", directory_name)
-        .method("extname", |vm: &mut Vm, _: Value, PathText(path): PathText| path.slice(vm, extension(path.bytes(vm))))
+        .method("extname", |vm: &mut Vm, _: Value, PathText(path): PathText| {
+            path.slice(vm, extension(path.bytes(vm)))
+        })
         .method("join", |vm: &mut Vm, _: Value, parts: Rest| join(vm, Array::from_slice(vm, &parts)))
-        .method("expand_path", |vm: &mut Vm, _: Value, path: FilePath, OrNil(base): OrNil<FilePath>| absolute(vm, path, base, true))
-        .method("absolute_path", |vm: &mut Vm, _: Value, path: FilePath, OrNil(base): OrNil<FilePath>| absolute(vm, path, base, false))
+        .method("expand_path", |vm: &mut Vm, _: Value, path: FilePath, OrNil(base): OrNil<FilePath>| {
+            absolute(vm, path, base, true)
+        })
+        .method("absolute_path", |vm: &mut Vm, _: Value, path: FilePath, OrNil(base): OrNil<FilePath>| {
+            absolute(vm, path, base, false)
+        })
         .method("absolute_path?", |_: &mut Vm, _: Value, path: FilePath| path.0.is_absolute())
         .method("realpath", real_path);
 }
@@ -45,7 +51,9 @@ fn base_name(vm: &mut Vm, _: Value, PathText(path): PathText, suffix: Option<Str
     let name = last_component(bytes);
     let end = match suffix.map(|suffix| suffix.bytes(vm)) {
         Some(b".*") => extension(bytes).start,
-        Some(suffix) if suffix.len() < name.len() && bytes[name.clone()].ends_with(suffix) => name.end - suffix.len(),
+        Some(suffix) if suffix.len() < name.len() && bytes[name.clone()].ends_with(suffix) => {
+            name.end - suffix.len()
+        }
         _ => name.end,
     };
     path.slice(vm, name.start..end)
@@ -72,11 +80,15 @@ fn join(vm: &mut Vm, parts: Array) -> Result<Str> {
     let mut joined: Option<Str> = None;
     for part in parts.iter() {
         let part = match (part.cast::<Array>(), part.cast::<Str>()) {
-            (Some(nested), _) => match vm.guard_recursion(symbol!("File.join"), part, Value::NIL, |vm| join(vm, nested))? {
-                Some(text) => text,
-                None => raise!(vm, ARGUMENT_ERROR, "recursive array"),
-            },
-            (_, Some(text)) if text.bytes(vm).contains(&0) => raise!(vm, ARGUMENT_ERROR, "string contains null byte"),
+            (Some(nested), _) => {
+                match vm.guard_recursion(symbol!("File.join"), part, Value::NIL, |vm| join(vm, nested))? {
+                    Some(text) => text,
+                    None => raise!(vm, ARGUMENT_ERROR, "recursive array"),
+                }
+            }
+            (_, Some(text)) if text.bytes(vm).contains(&0) => {
+                raise!(vm, ARGUMENT_ERROR, "string contains null byte")
+            }
             _ => vm.convert::<PathText>(part)?.0,
         };
         let Some(joined) = joined else {
@@ -130,5 +142,9 @@ fn absolute(vm: &mut Vm, path: FilePath, base: Option<FilePath>, with_home: bool
 
 fn real_path(vm: &mut Vm, _: Value, path: FilePath, OrNil(base): OrNil<FilePath>) -> Result<FilePath> {
     let whole = FilePath(base.map_or_else(|| path.0.clone(), |base| base.0.join(&path)), path.1);
-    whole.0.canonicalize().map(|real| FilePath(real, path.1)).or_errno(vm, || whole.context("rb_realpath_internal"))
+    whole
+        .0
+        .canonicalize()
+        .map(|real| FilePath(real, path.1))
+        .or_errno(vm, || whole.context("rb_realpath_internal"))
 }

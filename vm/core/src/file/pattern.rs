@@ -14,12 +14,19 @@ pub(super) fn matches(pattern: &[u8], path: &[u8], flags: i64) -> bool {
         if flags & PATH_NAME == 0 {
             return matches_name(pattern, path, flags);
         }
-        let (parts, names): (Vec<_>, Vec<_>) = (pattern.split_str("/").collect(), path.split_str("/").collect());
+        let (parts, names): (Vec<_>, Vec<_>) =
+            (pattern.split_str("/").collect(), path.split_str("/").collect());
         let is_wildcard = |index: usize| parts[index] == b"**" && index + 1 < parts.len();
         let can_skip = |index: usize| flags & DOT_MATCH != 0 || !names[index].starts_with(b".");
-        match_sequence(parts.len(), names.len(), is_wildcard, can_skip, |part, name| matches_name(parts[part], names[name], flags))
+        match_sequence(parts.len(), names.len(), is_wildcard, can_skip, |part, name| {
+            matches_name(parts[part], names[name], flags)
+        })
     };
-    if flags & BRACES == 0 { whole(pattern) } else { Alternatives::of(pattern, flags).any(|pattern| whole(&pattern)) }
+    if flags & BRACES == 0 {
+        whole(pattern)
+    } else {
+        Alternatives::of(pattern, flags).any(|pattern| whole(&pattern))
+    }
 }
 
 /// Matches items to parts by position. Only the last wildcard is ever retried, so the time is quadratic at worst.
@@ -37,7 +44,9 @@ fn match_sequence(
             retry = Some((part, item));
         } else if part < parts && item < items && accepts(part, item) {
             (part, item) = (part + 1, item + 1);
-        } else if let Some((after, skipped)) = retry.filter(|&(_, skipped)| skipped < items && can_skip(skipped)) {
+        } else if let Some((after, skipped)) =
+            retry.filter(|&(_, skipped)| skipped < items && can_skip(skipped))
+        {
             (part, item) = (after, skipped + 1);
             retry = Some((part, item));
         } else {
@@ -64,14 +73,19 @@ impl NamePattern {
     pub fn new(pattern: &[u8], flags: i64) -> Self {
         let (mut characters, mut tokens) = (pattern.chars(), Vec::new());
         let unescape = |character, rest: &mut bstr::Chars| {
-            if character == '\\' && flags & NO_ESCAPE == 0 { rest.next().unwrap_or(character) } else { character }
+            if character == '\\' && flags & NO_ESCAPE == 0 {
+                rest.next().unwrap_or(character)
+            } else {
+                character
+            }
         };
         while let Some(character) = characters.next() {
             tokens.push(match character {
                 '*' => Token::Star,
                 '?' => Token::Set { negated: true, ranges: Vec::new() },
                 '[' => {
-                    let negated = matches!(characters.as_bytes(), [b'!' | b'^', ..]) && characters.next().is_some();
+                    let negated =
+                        matches!(characters.as_bytes(), [b'!' | b'^', ..]) && characters.next().is_some();
                     let mut ranges = Vec::new();
                     loop {
                         let low = match characters.next() {
@@ -80,7 +94,11 @@ impl NamePattern {
                             None => break Token::Set { negated: false, ranges: Vec::new() },
                         };
                         let is_range = matches!(characters.as_bytes(), [b'-', next, ..] if *next != b']');
-                        let high = if is_range { characters.nth(1).map(|high| unescape(high, &mut characters)) } else { None };
+                        let high = if is_range {
+                            characters.nth(1).map(|high| unescape(high, &mut characters))
+                        } else {
+                            None
+                        };
                         ranges.push((low, high.unwrap_or(low)));
                     }
                 }
@@ -92,11 +110,17 @@ impl NamePattern {
 
     /// The one name that it matches, if it has no wildcard.
     pub fn literal(&self) -> Option<String> {
-        self.tokens.iter().map(|token| if let Token::Literal(character) = token { Some(*character) } else { None }).collect()
+        self.tokens
+            .iter()
+            .map(|token| if let Token::Literal(character) = token { Some(*character) } else { None })
+            .collect()
     }
 
     pub fn matches(&self, name: &[u8]) -> bool {
-        if self.flags & DOT_MATCH == 0 && name.starts_with(b".") && self.tokens.first() != Some(&Token::Literal('.')) {
+        if self.flags & DOT_MATCH == 0
+            && name.starts_with(b".")
+            && self.tokens.first() != Some(&Token::Literal('.'))
+        {
             return false;
         }
         let name: Vec<char> = name.chars().collect();
@@ -108,12 +132,20 @@ impl NamePattern {
                 Token::Star => true,
                 Token::Literal(literal) => cases.contains(literal),
                 Token::Set { negated, ranges } => {
-                    let within = |&(low, high): &(char, char)| cases.iter().any(|case| (low..=high).contains(case) || [low, high].contains(case));
+                    let within = |&(low, high): &(char, char)| {
+                        cases.iter().any(|case| (low..=high).contains(case) || [low, high].contains(case))
+                    };
                     ranges.iter().any(within) != *negated
                 }
             }
         };
-        match_sequence(self.tokens.len(), name.len(), |token| self.tokens[token] == Token::Star, |_| true, accepts)
+        match_sequence(
+            self.tokens.len(),
+            name.len(),
+            |token| self.tokens[token] == Token::Star,
+            |_| true,
+            accepts,
+        )
     }
 }
 
@@ -163,7 +195,12 @@ impl Iterator for Alternatives {
             let pattern = self.pending.pop()?;
             let Some(marks) = self.first_group(&pattern) else { return Some(pattern) };
             let (before, after) = (&pattern[..marks[0]], &pattern[marks[marks.len() - 1] + 1..]);
-            self.pending.extend(marks.windows(2).rev().map(|choice| [before, &pattern[choice[0] + 1..choice[1]], after].concat()));
+            self.pending.extend(
+                marks
+                    .windows(2)
+                    .rev()
+                    .map(|choice| [before, &pattern[choice[0] + 1..choice[1]], after].concat()),
+            );
         }
     }
 }

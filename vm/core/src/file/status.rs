@@ -3,7 +3,9 @@
 use std::fs::{self, Metadata};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
-use superrb_runtime::{ClassId, FromValue, Module, Native, NativeData, Result, Tracer, Value, Vm, error, symbol};
+use superrb_runtime::{
+    ClassId, FromValue, Module, Native, NativeData, Result, Tracer, Value, Vm, error, symbol,
+};
 
 use super::FilePath;
 use crate::io::OrErrno;
@@ -34,7 +36,11 @@ struct Subject(Option<Metadata>);
 
 impl FromValue for Subject {
     fn from_value(vm: &mut Vm, value: Value) -> Result<Self> {
-        let io = if value.is::<superrb_runtime::Str>() { None } else { vm.try_coerce::<Io>(value, "IO", symbol!("to_io"))? };
+        let io = if value.is::<superrb_runtime::Str>() {
+            None
+        } else {
+            vm.try_coerce::<Io>(value, "IO", symbol!("to_io"))?
+        };
         Ok(Self(match io {
             Some(io) => Some(stream::with_file(vm, io, fs::File::metadata)?),
             None => fs::metadata(vm.convert::<FilePath>(value)?).ok(),
@@ -52,7 +58,13 @@ enum Identity {
 impl Identity {
     fn user_and_group(self) -> (u32, u32) {
         // SAFETY: these calls take nothing and cannot fail.
-        unsafe { if matches!(self, Self::Real) { (libc::getuid(), libc::getgid()) } else { (libc::geteuid(), libc::getegid()) } }
+        unsafe {
+            if matches!(self, Self::Real) {
+                (libc::getuid(), libc::getgid())
+            } else {
+                (libc::geteuid(), libc::getegid())
+            }
+        }
     }
 
     fn is_in_group(self, group: u32) -> bool {
@@ -158,24 +170,40 @@ pub(super) fn install(vm: &Vm) {
         .private("initialize", |vm: &mut Vm, this: Native<Status>, path: FilePath| {
             status_of(vm, &path).map(|status| this.get_mut(vm).0 = Some(status))
         })
-        .private("initialize_copy", |vm: &mut Vm, this: Native<Status>, Known(status): Known| this.get_mut(vm).0 = Some(status))
+        .private("initialize_copy", |vm: &mut Vm, this: Native<Status>, Known(status): Known| {
+            this.get_mut(vm).0 = Some(status)
+        })
         .method("symlink?", |_: &mut Vm, Known(status): Known| status.is_symlink())
         .method("dev_major", |_: &mut Vm, Known(status): Known| libc::major(status.dev() as libc::dev_t))
         .method("dev_minor", |_: &mut Vm, Known(status): Known| libc::minor(status.dev() as libc::dev_t))
         .method("rdev_major", |_: &mut Vm, Known(status): Known| libc::major(status.rdev() as libc::dev_t))
         .method("rdev_minor", |_: &mut Vm, Known(status): Known| libc::minor(status.rdev() as libc::dev_t))
-        .method("atime", |vm: &mut Vm, Known(status): Known| crate::time::local_time(vm, status.atime(), status.atime_nsec()))
-        .method("mtime", |vm: &mut Vm, Known(status): Known| crate::time::local_time(vm, status.mtime(), status.mtime_nsec()))
-        .method("ctime", |vm: &mut Vm, Known(status): Known| crate::time::local_time(vm, status.ctime(), status.ctime_nsec()))
+        .method("atime", |vm: &mut Vm, Known(status): Known| {
+            crate::time::local_time(vm, status.atime(), status.atime_nsec())
+        })
+        .method("mtime", |vm: &mut Vm, Known(status): Known| {
+            crate::time::local_time(vm, status.mtime(), status.mtime_nsec())
+        })
+        .method("ctime", |vm: &mut Vm, Known(status): Known| {
+            crate::time::local_time(vm, status.ctime(), status.ctime_nsec())
+        })
         .method("birthtime", |vm: &mut Vm, Known(status): Known| -> Result {
-            let age = status.created().ok().and_then(|created| created.duration_since(std::time::UNIX_EPOCH).ok());
-            let age = age.ok_or_else(|| error!(vm, NOT_IMPLEMENTED_ERROR, "birthtime() is unimplemented on this filesystem"))?;
+            let age =
+                status.created().ok().and_then(|created| created.duration_since(std::time::UNIX_EPOCH).ok());
+            let age = age.ok_or_else(|| {
+                error!(vm, NOT_IMPLEMENTED_ERROR, "birthtime() is unimplemented on this filesystem")
+            })?;
             Ok(crate::time::local_time(vm, age.as_secs() as i64, age.subsec_nanos().into()))
         });
-    file.method("stat", |vm: &mut Vm, _: Value, path: FilePath| status_of(vm, &path).map(|status| wrap(vm, status)));
-    file.method("lstat", |vm: &mut Vm, _: Value, path: FilePath| {
-        fs::symlink_metadata(&path).map(|status| wrap(vm, status)).or_errno(vm, || path.context("rb_file_s_lstat"))
+    file.method("stat", |vm: &mut Vm, _: Value, path: FilePath| {
+        status_of(vm, &path).map(|status| wrap(vm, status))
     });
-    vm.builtins(ClassId::IO)
-        .method("stat", |vm: &mut Vm, io: Io| stream::with_file(vm, io, fs::File::metadata).map(|status| wrap(vm, status)));
+    file.method("lstat", |vm: &mut Vm, _: Value, path: FilePath| {
+        fs::symlink_metadata(&path)
+            .map(|status| wrap(vm, status))
+            .or_errno(vm, || path.context("rb_file_s_lstat"))
+    });
+    vm.builtins(ClassId::IO).method("stat", |vm: &mut Vm, io: Io| {
+        stream::with_file(vm, io, fs::File::metadata).map(|status| wrap(vm, status))
+    });
 }

@@ -44,11 +44,15 @@ pub(super) fn install(vm: &Vm) {
         .method("autoclose=", |vm: &mut Vm, Open(io): Open, on: bool| io.get_mut(vm).autoclose = on)
         .method("lineno", |vm: &mut Vm, io: Io| io.begin_reading(vm).map(|()| io.get(vm).line_number))
         .method("lineno=", set_line_number)
-        .method("flush", |vm: &mut Vm, Open(io): Open| synchronize(vm, io.get(vm).writer.unwrap_or(io)).map(|()| io))
+        .method("flush", |vm: &mut Vm, Open(io): Open| {
+            synchronize(vm, io.get(vm).writer.unwrap_or(io)).map(|()| io)
+        })
         .method("fsync", |vm: &mut Vm, io: Io| with_file(vm, io, File::sync_all).map(|()| 0))
         .method("fdatasync", |vm: &mut Vm, io: Io| with_file(vm, io, File::sync_data).map(|()| 0))
         .method("pos tell", position)
-        .method("seek", |vm: &mut Vm, io: Io, offset: i64, whence: Option<Value>| seek(vm, io, offset, whence).map(|_| 0))
+        .method("seek", |vm: &mut Vm, io: Io, offset: i64, whence: Option<Value>| {
+            seek(vm, io, offset, whence).map(|_| 0)
+        })
         .method("sysseek", system_seek)
         .method("pread", read_at)
         .method("pwrite", write_at)
@@ -76,7 +80,9 @@ pub(super) fn install(vm: &Vm) {
         .private("__close", close)
         .on_singleton()
         .private("__open", open)
-        .private("__flags", |vm: &mut Vm, _: Value, descriptor: i64| fcntl(descriptor as i32, libc::F_GETFL, 0).or_errno(vm, String::new))
+        .private("__flags", |vm: &mut Vm, _: Value, descriptor: i64| {
+            fcntl(descriptor as i32, libc::F_GETFL, 0).or_errno(vm, String::new)
+        })
         .private("__pipe", |vm: &mut Vm, _: Value| -> Result<Array> {
             let (reader, writer) = std::io::pipe().or_errno(vm, String::new)?;
             Ok(Array::collect(vm, [reader.into_raw_fd(), writer.into_raw_fd()]))
@@ -101,7 +107,9 @@ fn open(vm: &mut Vm, _: Value, path: FilePath, flags: i64, permissions: i64) -> 
     let (name, mut collected) = (path.to_c_string(), false);
     loop {
         // SAFETY: the name ends in a zero byte.
-        match checked(unsafe { libc::open(name.as_ptr(), flags as i32 | libc::O_CLOEXEC, permissions as libc::c_uint) }) {
+        match checked(unsafe {
+            libc::open(name.as_ptr(), flags as i32 | libc::O_CLOEXEC, permissions as libc::c_uint)
+        }) {
             Err(cause) if cause.raw_os_error() == Some(libc::EINTR) => vm.poll()?,
             Err(cause) if cause.raw_os_error() == Some(libc::EMFILE) && !collected => {
                 stream::flush_all(vm)?;
@@ -191,7 +199,9 @@ fn read_partial(vm: &mut Vm, io: Io, length: i64, OrNil(buffer): OrNil<Str>) -> 
 }
 
 fn read_at(vm: &mut Vm, io: Io, length: i64, offset: i64, OrNil(buffer): OrNil<Str>) -> Result<Str> {
-    let Ok(length) = usize::try_from(length) else { raise!(vm, ARGUMENT_ERROR, "negative string size (or size too big)") };
+    let Ok(length) = usize::try_from(length) else {
+        raise!(vm, ARGUMENT_ERROR, "negative string size (or size too big)")
+    };
     if length == 0 {
         return Ok(buffer.unwrap_or_else(|| Str::with_capacity(vm, 0, Encoding::Binary)));
     }
@@ -217,7 +227,11 @@ fn write_at(vm: &mut Vm, io: Io, value: Value, offset: i64) -> Result<usize> {
 fn write_some(vm: &mut Vm, io: Io, text: Str) -> Result<Option<usize>> {
     let (io, bytes) = (stream::begin_writing(vm, io)?, text.bytes(vm).to_vec());
     with_file(vm, io, |mut file| {
-        fcntl(file.as_raw_fd(), libc::F_SETFL, fcntl(file.as_raw_fd(), libc::F_GETFL, 0)? | libc::O_NONBLOCK)?;
+        fcntl(
+            file.as_raw_fd(),
+            libc::F_SETFL,
+            fcntl(file.as_raw_fd(), libc::F_GETFL, 0)? | libc::O_NONBLOCK,
+        )?;
         match file.write(&bytes) {
             Err(cause) if cause.kind() == std::io::ErrorKind::WouldBlock => Ok(None),
             outcome => outcome.map(Some),
@@ -228,7 +242,8 @@ fn write_some(vm: &mut Vm, io: Io, text: Str) -> Result<Option<usize>> {
 fn copy_settings(vm: &mut Vm, io: Io, other: Io) {
     let &Stream { readable, writable, sync, is_terminal, path, line_number, encoding, .. } = other.get(vm);
     let stream = io.get_mut(vm);
-    (stream.readable, stream.writable, stream.sync, stream.is_terminal) = (readable, writable, sync, is_terminal);
+    (stream.readable, stream.writable, stream.sync, stream.is_terminal) =
+        (readable, writable, sync, is_terminal);
     (stream.path, stream.line_number, stream.encoding) = (path, line_number, encoding);
 }
 
@@ -268,18 +283,32 @@ fn close(vm: &mut Vm, io: Io) -> Result<()> {
 }
 
 /// For each stream, which of its `events` it has within the `timeout`.
-fn poll(vm: &mut Vm, _: Value, streams: Array, events: Array, OrNil(timeout): OrNil<Interval>) -> Result<Array> {
+fn poll(
+    vm: &mut Vm,
+    _: Value,
+    streams: Array,
+    events: Array,
+    OrNil(timeout): OrNil<Interval>,
+) -> Result<Array> {
     let (mut descriptors, mut ready) = (Vec::new(), Vec::new());
     for (stream, events) in streams.iter().zip(events.iter()) {
-        let (io, events): (Io, i16) = (vm.coerce(stream, "IO", symbol!("to_io"))?, vm.convert::<i64>(events)? as i16);
+        let (io, events): (Io, i16) =
+            (vm.coerce(stream, "IO", symbol!("to_io"))?, vm.convert::<i64>(events)? as i16);
         let io = io.get(vm).writer.filter(|_| events == libc::POLLOUT).unwrap_or(io);
         descriptors.push(libc::pollfd { fd: descriptor(vm, io)?, events, revents: 0 });
         ready.push(if io.buffered(vm).is_empty() { 0 } else { events & libc::POLLIN });
     }
-    let timeout = if ready.iter().any(|&events| events != 0) { Some(Default::default()) } else { timeout.map(|time| time.0) };
+    let timeout = if ready.iter().any(|&events| events != 0) {
+        Some(Default::default())
+    } else {
+        timeout.map(|time| time.0)
+    };
     scheduler::wait_for_any(vm, &mut descriptors, timeout)?;
-    Ok(Array::collect(vm, descriptors.iter().zip(ready).map(|(polled, ready)| {
-        let ended = if polled.revents & !polled.events == 0 { 0 } else { libc::POLLIN | libc::POLLOUT };
-        i32::from((ready | polled.revents | ended) & polled.events)
-    })))
+    Ok(Array::collect(
+        vm,
+        descriptors.iter().zip(ready).map(|(polled, ready)| {
+            let ended = if polled.revents & !polled.events == 0 { 0 } else { libc::POLLIN | libc::POLLOUT };
+            i32::from((ready | polled.revents | ended) & polled.events)
+        }),
+    ))
 }

@@ -68,7 +68,12 @@ pub(crate) fn install(vm: &mut Vm) {
         vm.define_global(name, value, None, Some(check_separator));
     }
     vm.alias_global(Symbol::new("$-0"), Symbol::new("$/"));
-    vm.define_global("$.", 0.into(), None, Some(|vm, _, value| vm.convert::<i64>(value).map(|line| vm.integer(line))));
+    vm.define_global(
+        "$.",
+        0.into(),
+        None,
+        Some(|vm, _, value| vm.convert::<i64>(value).map(|line| vm.integer(line))),
+    );
     vm.define_global("$_", Value::NIL, None, None);
     install_arguments_file(vm);
 }
@@ -82,7 +87,12 @@ fn install_arguments_file(vm: &Vm) {
     let arguments = vm.new_object(class);
     vm.builtins_of(object).constant("ARGF", arguments);
     vm.define_global("$<", arguments, None, Some(read_only));
-    vm.define_global("$FILENAME", arguments, Some(|vm, arguments| vm.call(arguments, symbol!("filename"), &[])), Some(read_only));
+    vm.define_global(
+        "$FILENAME",
+        arguments,
+        Some(|vm, arguments| vm.call(arguments, symbol!("filename"), &[])),
+        Some(read_only),
+    );
 }
 
 pub(crate) fn read_only(vm: &mut Vm, name: Symbol, _: Value) -> Result {

@@ -1,6 +1,8 @@
 //! `puts`, `print`, `p` and their kin, over any object that has `write`.
 
-use superrb_runtime::{Array, Block, Builtins, ClassId, Encoding, Rest, Result, Str, Symbol, Value, Vm, symbol};
+use superrb_runtime::{
+    Array, Block, Builtins, ClassId, Encoding, Rest, Result, Str, Symbol, Value, Vm, symbol,
+};
 
 use super::stream::{self, Io};
 
@@ -9,7 +11,9 @@ pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::KERNEL)
         .function("puts", kernel_puts)
         .function("print", |vm: &mut Vm, _: Value, values: Rest| print(vm, standard_output(vm), values))
-        .function("putc", |vm: &mut Vm, _: Value, value: Value| vm.call(standard_output(vm), symbol!("putc"), &[value]))
+        .function("putc", |vm: &mut Vm, _: Value, value: Value| {
+            vm.call(standard_output(vm), symbol!("putc"), &[value])
+        })
         .function("printf", |vm: &mut Vm, _: Value, values: Rest| match values.split_first() {
             Some((first, rest)) if !first.is::<Str>() => print_formatted(vm, *first, rest),
             _ => print_formatted(vm, standard_output(vm), &values),
@@ -27,7 +31,9 @@ pub(crate) fn declare(class: Builtins) {
         .method("print", print)
         .method("printf", |vm: &mut Vm, this: Value, values: Rest| print_formatted(vm, this, &values))
         .method("putc", put_character)
-        .method("<<", |vm: &mut Vm, this: Value, value: Value| Output::to(vm, this).write(vm, value).map(|()| this));
+        .method("<<", |vm: &mut Vm, this: Value, value: Value| {
+            Output::to(vm, this).write(vm, value).map(|()| this)
+        });
 }
 
 fn standard_output(vm: &Vm) -> Value {
@@ -74,13 +80,18 @@ impl Output {
                 if !text.is_empty() {
                     self.write(vm, *text)?;
                 }
-                if needs_newline { self.write(vm, *Str::encoded(vm, b"\n", Encoding::UsAscii)) } else { Ok(()) }
+                if needs_newline {
+                    self.write(vm, *Str::encoded(vm, b"\n", Encoding::UsAscii))
+                } else {
+                    Ok(())
+                }
             }
         }
     }
 
     fn put(self, vm: &mut Vm, value: Value) -> Result<()> {
-        let array: Option<Array> = if value.is::<Str>() || !value.is_heap() { None } else { vm.try_array(value)? };
+        let array: Option<Array> =
+            if value.is::<Str>() || !value.is_heap() { None } else { vm.try_array(value)? };
         let Some(array) = array else {
             let text = vm.to_s(value)?;
             return self.write_line(vm, text, false);
@@ -131,7 +142,8 @@ fn print(vm: &mut Vm, target: Value, values: Rest) -> Result<()> {
         output.write(vm, vm.stored_global(symbol!("$_")))?;
     }
     for (index, &value) in values.iter().enumerate() {
-        if let Some(separator) = (index > 0).then(|| vm.stored_global(symbol!("$,"))).and_then(Value::non_nil) {
+        if let Some(separator) = (index > 0).then(|| vm.stored_global(symbol!("$,"))).and_then(Value::non_nil)
+        {
             output.write(vm, separator)?;
         }
         output.write(vm, value)?;

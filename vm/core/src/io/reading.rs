@@ -32,10 +32,13 @@ pub(crate) fn declare<S: Source>(class: Builtins) {
             Ok(!has(vm, source, 1)?)
         })
         .private("__check_readable", |vm: &mut Vm, source: S| source.begin_reading(vm))
-        .private("__line_format", |vm: &mut Vm, _: Value, first: Option<Value>, second: Option<Value>| -> Result<Array> {
-            let (separator, limit) = line_format(vm, first, second)?;
-            Ok(Array::from_slice(vm, &[separator.map_or(Value::NIL, Value::from), vm.integer(limit)]))
-        })
+        .private(
+            "__line_format",
+            |vm: &mut Vm, _: Value, first: Option<Value>, second: Option<Value>| -> Result<Array> {
+                let (separator, limit) = line_format(vm, first, second)?;
+                Ok(Array::from_slice(vm, &[separator.map_or(Value::NIL, Value::from), vm.integer(limit)]))
+            },
+        )
         .private("__line", |vm: &mut Vm, source: S, separator: Value, limit: i64, chomp: bool| {
             read_line(vm, source, separator.cast(), limit, chomp)
         });
@@ -75,9 +78,21 @@ fn line_format(vm: &mut Vm, first: Option<Value>, second: Option<Value>) -> Resu
     })
 }
 
-fn gets<S: Source>(vm: &mut Vm, source: S, first: Option<Value>, second: Option<Value>, keywords: Keywords) -> Result<Option<Str>> {
+fn gets<S: Source>(
+    vm: &mut Vm,
+    source: S,
+    first: Option<Value>,
+    second: Option<Value>,
+    keywords: Keywords,
+) -> Result<Option<Str>> {
     let (separator, limit) = line_format(vm, first, second)?;
-    let line = read_line(vm, source, separator, limit, keywords.get(vm, symbol!("chomp")).is_some_and(Value::truthy))?;
+    let line = read_line(
+        vm,
+        source,
+        separator,
+        limit,
+        keywords.get(vm, symbol!("chomp")).is_some_and(Value::truthy),
+    )?;
     vm.store_global(symbol!("$_"), line.map_or(Value::NIL, Value::from));
     Ok(line)
 }
@@ -90,7 +105,13 @@ fn skip_newlines(vm: &mut Vm, source: impl Source) -> Result<()> {
 }
 
 /// An empty `separator` reads a paragraph.
-fn read_line(vm: &mut Vm, source: impl Source, separator: Option<Str>, limit: i64, chomp: bool) -> Result<Option<Str>> {
+fn read_line(
+    vm: &mut Vm,
+    source: impl Source,
+    separator: Option<Str>,
+    limit: i64,
+    chomp: bool,
+) -> Result<Option<Str>> {
     source.begin_reading(vm)?;
     if limit == 0 {
         return Ok(Some(take(vm, source, 0, 0)));
@@ -107,7 +128,11 @@ fn read_line(vm: &mut Vm, source: impl Source, separator: Option<Str>, limit: i6
         if let Some(separator) = separator {
             let separator = if is_paragraph { b"\n\n" } else { separator.bytes(vm) };
             let fresh = window.get(searched..).unwrap_or_default();
-            let found = if let [byte] = separator { memchr::memchr(*byte, fresh) } else { memchr::memmem::find(fresh, separator) };
+            let found = if let [byte] = separator {
+                memchr::memchr(*byte, fresh)
+            } else {
+                memchr::memmem::find(fresh, separator)
+            };
             if let Some(at) = found.map(|at| searched + at) {
                 let has_return = separator == b"\n" && window[..at].ends_with(b"\r");
                 break (at + separator.len(), separator.len() + usize::from(has_return));
@@ -189,11 +214,18 @@ pub(super) fn destination(vm: &mut Vm, buffer: Option<Str>) -> Result<Str> {
 }
 
 pub(super) fn byte_count(vm: &Vm, length: i64) -> Result<usize> {
-    let Ok(count) = usize::try_from(length) else { raise!(vm, ARGUMENT_ERROR, "negative length {length} given") };
+    let Ok(count) = usize::try_from(length) else {
+        raise!(vm, ARGUMENT_ERROR, "negative length {length} given")
+    };
     Ok(count)
 }
 
-fn read<S: Source>(vm: &mut Vm, source: S, OrNil(length): OrNil<i64>, OrNil(buffer): OrNil<Str>) -> Result<Option<Str>> {
+fn read<S: Source>(
+    vm: &mut Vm,
+    source: S,
+    OrNil(length): OrNil<i64>,
+    OrNil(buffer): OrNil<Str>,
+) -> Result<Option<Str>> {
     let wanted = length.map_or(Ok(usize::MAX), |length| byte_count(vm, length))?;
     source.begin_reading(vm)?;
     if length.is_some() && buffer.is_none() && (1..=source.buffered(vm).len()).contains(&wanted) {

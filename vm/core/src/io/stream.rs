@@ -5,7 +5,9 @@ use std::io::{ErrorKind, Read, Seek, Write};
 use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd, RawFd};
 use std::time::Duration;
 
-use superrb_runtime::{Encoding, Error, Native, NativeData, Result, Str, Tracer, Value, Vm, error, raise, symbol};
+use superrb_runtime::{
+    Encoding, Error, Native, NativeData, Result, Str, Tracer, Value, Vm, error, raise, symbol,
+};
 
 use super::reading::Source;
 use crate::exception::errno::os_error;
@@ -113,7 +115,9 @@ impl Stream {
         (self.input, self.consumed, self.output) = (Vec::new(), 0, Vec::new());
         match self.file.take().map(File::into_raw_fd) {
             // SAFETY: the stream owned the descriptor, and has let go of it.
-            Some(descriptor) if descriptor > libc::STDERR_FILENO => super::checked(unsafe { libc::close(descriptor) }).map(drop),
+            Some(descriptor) if descriptor > libc::STDERR_FILENO => {
+                super::checked(unsafe { libc::close(descriptor) }).map(drop)
+            }
             _ => Ok(()),
         }
     }
@@ -158,7 +162,11 @@ pub(crate) fn failure(vm: &mut Vm, io: Io, cause: &std::io::Error) -> Error {
     let path = io.get(vm).path.cast::<Str>().map(|path| path.lossy(vm).into_owned());
     let error = os_error(vm, cause, &path.unwrap_or_default());
     let is_standard = matches!(descriptor(vm, io), Ok(libc::STDOUT_FILENO | libc::STDERR_FILENO));
-    if is_standard && cause.kind() == ErrorKind::BrokenPipe { error.with(vm, symbol!("__signo"), libc::SIGPIPE) } else { error }
+    if is_standard && cause.kind() == ErrorKind::BrokenPipe {
+        error.with(vm, symbol!("__signo"), libc::SIGPIPE)
+    } else {
+        error
+    }
 }
 
 /// Makes a system call on the open file, after writing what is buffered.
@@ -168,7 +176,12 @@ pub(crate) fn with_file<T>(vm: &mut Vm, io: Io, call: impl FnOnce(&File) -> std:
 }
 
 /// Repeats `attempt` until the descriptor has the `events` that it needs. It is told whether it must not block.
-fn when_ready(vm: &mut Vm, io: Io, events: i16, attempt: impl Fn(&mut Stream, bool) -> std::io::Result<usize>) -> Result<usize> {
+fn when_ready(
+    vm: &mut Vm,
+    io: Io,
+    events: i16,
+    attempt: impl Fn(&mut Stream, bool) -> std::io::Result<usize>,
+) -> Result<usize> {
     let timeout = io.get(vm).timeout;
     let mut must_wait = timeout.is_some() || scheduler::has_other_threads(vm);
     loop {
@@ -208,7 +221,8 @@ pub(crate) fn flush(vm: &mut Vm, io: Io) -> Result<()> {
         when_ready(vm, io, libc::POLLOUT, |stream, gently| {
             // A pipe that polls as writable takes this much without blocking.
             let length = if gently { stream.output.len().min(libc::PIPE_BUF) } else { stream.output.len() };
-            let outcome = stream.file.as_ref().map_or(Ok(length), |mut file| file.write(&stream.output[..length]));
+            let outcome =
+                stream.file.as_ref().map_or(Ok(length), |mut file| file.write(&stream.output[..length]));
             match &outcome {
                 Ok(count) => drop(stream.output.drain(..count)),
                 Err(cause) if matches!(cause.kind(), ErrorKind::Interrupted | ErrorKind::WouldBlock) => {}
@@ -273,7 +287,11 @@ pub(crate) fn buffer_newline(vm: &mut Vm, io: Io) {
 #[inline]
 pub(crate) fn end_writing(vm: &mut Vm, io: Io) -> Result<()> {
     let stream = io.get(vm);
-    if stream.sync || stream.is_terminal || stream.output.len() >= OUTPUT_CAPACITY { flush(vm, io) } else { Ok(()) }
+    if stream.sync || stream.is_terminal || stream.output.len() >= OUTPUT_CAPACITY {
+        flush(vm, io)
+    } else {
+        Ok(())
+    }
 }
 
 impl Source for Io {

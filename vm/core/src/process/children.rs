@@ -20,7 +20,10 @@ pub(super) fn install(process: Builtins) {
     process
         .on_singleton()
         .private("__start", |vm: &mut Vm, _: Value, Plan(mut command): Plan| {
-            command.spawn().map(|child| child.id()).or_errno(vm, || command.get_program().display().to_string())
+            command
+                .spawn()
+                .map(|child| child.id())
+                .or_errno(vm, || command.get_program().display().to_string())
         })
         .private("__become", |vm: &mut Vm, _: Value, Plan(mut command): Plan| {
             Err::<(), _>(command.exec()).or_errno(vm, || command.get_program().display().to_string())
@@ -40,19 +43,39 @@ impl FromValue for Plan {
     fn from_value(vm: &mut Vm, plan: Value) -> Result<Self> {
         let plan = superrb_runtime::Keywords(Some(vm.convert(plan)?));
         let [program, words, environment, isolated, directory, group, mask, redirections] = plan
-            .only(vm, ["program", "words", "environment", "unsetenv_others", "chdir", "pgroup", "umask", "redirections"])?
+            .only(
+                vm,
+                [
+                    "program",
+                    "words",
+                    "environment",
+                    "unsetenv_others",
+                    "chdir",
+                    "pgroup",
+                    "umask",
+                    "redirections",
+                ],
+            )?
             .map(Option::unwrap_or_default);
         let mut command = Command::new(word(vm, program)?);
         for (index, argument) in vm.convert::<Array>(words)?.iter().enumerate() {
             let argument = word(vm, argument)?;
-            if index == 0 { command.arg0(argument) } else { command.arg(argument) };
+            if index == 0 {
+                command.arg0(argument)
+            } else {
+                command.arg(argument)
+            };
         }
         if isolated.truthy() {
             command.env_clear();
         }
         for (name, value) in vm.convert::<Hash>(environment)?.iter() {
             let name = word(vm, name)?;
-            if value.is_nil() { command.env_remove(name) } else { command.env(name, word(vm, value)?) };
+            if value.is_nil() {
+                command.env_remove(name)
+            } else {
+                command.env(name, word(vm, value)?)
+            };
         }
         if directory.truthy() {
             command.current_dir(word(vm, directory)?);
@@ -63,7 +86,11 @@ impl FromValue for Plan {
         let mask = mask.non_nil().map(|mask| vm.convert::<i64>(mask)).transpose()?;
         let mut moves = Vec::new();
         for (target, source) in vm.convert::<Hash>(redirections)?.iter() {
-            let source = if source == symbol!("close").into() { None } else { Some(vm.convert::<i64>(source)? as i32) };
+            let source = if source == symbol!("close").into() {
+                None
+            } else {
+                Some(vm.convert::<i64>(source)? as i32)
+            };
             moves.push((vm.convert::<i64>(target)? as i32, source));
         }
         if mask.is_some() || !moves.is_empty() {
@@ -115,7 +142,11 @@ fn wait(vm: &mut Vm, _: Value, child: i64, flags: i64) -> Result<Option<Array>> 
             Ok(0) if flags & libc::WNOHANG != 0 => return Ok(None),
             Ok(0) => drop(scheduler::sleep(vm, Some(WAIT_INTERVAL))?),
             Err(cause) if cause.kind() == std::io::ErrorKind::Interrupted => vm.poll()?,
-            outcome => return outcome.or_errno(vm, String::new).map(|child| Some(Array::collect(vm, [child, status]))),
+            outcome => {
+                return outcome
+                    .or_errno(vm, String::new)
+                    .map(|child| Some(Array::collect(vm, [child, status])));
+            }
         }
     }
 }

@@ -39,7 +39,10 @@ fn text(vm: &Vm, string: Str, role: &str) -> Result<OsString> {
 }
 
 fn store(vm: &mut Vm, _: Value, name: Str, value: Value) -> Result {
-    let content = value.non_nil().map(|value| vm.convert(value).and_then(|value| text(vm, value, "value"))).transpose()?;
+    let content = value
+        .non_nil()
+        .map(|value| vm.convert(value).and_then(|value| text(vm, value, "value")))
+        .transpose()?;
     let name = text(vm, name, "name")?;
     let is_valid = !name.is_empty() && !name.as_bytes().contains(&b'=');
     match content {

@@ -22,8 +22,12 @@ pub(crate) fn install(vm: &mut Vm) {
     }
     .function("pid", |_: &mut Vm, _: Value| std::process::id())
     .function("ppid", |_: &mut Vm, _: Value| std::os::unix::process::parent_id())
-    .function("clock_gettime", |vm: &mut Vm, _: Value, clock: Value, unit: OrNil<Value>| read_clock(vm, libc::clock_gettime, clock, unit))
-    .function("clock_getres", |vm: &mut Vm, _: Value, clock: Value, unit: OrNil<Value>| read_clock(vm, libc::clock_getres, clock, unit))
+    .function("clock_gettime", |vm: &mut Vm, _: Value, clock: Value, unit: OrNil<Value>| {
+        read_clock(vm, libc::clock_gettime, clock, unit)
+    })
+    .function("clock_getres", |vm: &mut Vm, _: Value, clock: Value, unit: OrNil<Value>| {
+        read_clock(vm, libc::clock_getres, clock, unit)
+    })
     .constant("CLOCK_REALTIME", libc::CLOCK_REALTIME as i64)
     .constant("CLOCK_MONOTONIC", libc::CLOCK_MONOTONIC as i64)
     .constant("CLOCK_MONOTONIC_RAW", libc::CLOCK_MONOTONIC_RAW as i64)
@@ -37,8 +41,18 @@ pub(crate) fn install(vm: &mut Vm) {
         // SAFETY: ending the process breaks no invariant.
         unsafe { libc::_exit(status as i32) }
     });
-    vm.define_global("$$", Value::NIL, Some(|vm, _| Ok(std::process::id().into_value(vm))), Some(crate::io::read_only));
-    vm.define_global("$?", *process, Some(|vm, process| vm.call(process, symbol!("last_status"), &[])), Some(crate::io::read_only));
+    vm.define_global(
+        "$$",
+        Value::NIL,
+        Some(|vm, _| Ok(std::process::id().into_value(vm))),
+        Some(crate::io::read_only),
+    );
+    vm.define_global(
+        "$?",
+        *process,
+        Some(|vm, process| vm.call(process, symbol!("last_status"), &[])),
+        Some(crate::io::read_only),
+    );
     children::install(builtins);
     environment::install(vm, process);
     signal::install(vm);

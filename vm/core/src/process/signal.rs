@@ -18,7 +18,8 @@ const SIGNALS: &[(&str, i32)] = signals! {
 };
 
 /// The signals that raise an exception unless they are trapped.
-const RAISING: [i32; 7] = [libc::SIGINT, libc::SIGHUP, libc::SIGTERM, libc::SIGQUIT, libc::SIGALRM, libc::SIGUSR1, libc::SIGUSR2];
+const RAISING: [i32; 7] =
+    [libc::SIGINT, libc::SIGHUP, libc::SIGTERM, libc::SIGQUIT, libc::SIGALRM, libc::SIGUSR1, libc::SIGUSR2];
 
 static INTERRUPTER: OnceLock<Interrupter> = OnceLock::new();
 /// One bit for each signal that has come and has not been acted on.

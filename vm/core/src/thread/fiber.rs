@@ -1,6 +1,8 @@
 //! `Fiber`'s ways of switching.
 
-use superrb_runtime::{Arguments, Array, Block, ClassId, Fiber, Keywords, Native, Proc, Rest, Result, Value, Vm, raise, symbol};
+use superrb_runtime::{
+    Arguments, Array, Block, ClassId, Fiber, Keywords, Native, Proc, Rest, Result, Value, Vm, raise, symbol,
+};
 
 use crate::exception::backtrace;
 
@@ -12,8 +14,12 @@ pub(super) fn install(vm: &Vm) {
         .singleton("current", |vm: &mut Vm, _: Value| vm.current_fiber())
         .singleton("yield", |vm: &mut Vm, _: Value, values: Rest| vm.suspend(Ok(packed(vm, &values))))
         .private("initialize", initialize)
-        .method("resume", |vm: &mut Vm, this: This, values: Rest| vm.resume(this, Ok(input(vm, this, values))))
-        .method("transfer", |vm: &mut Vm, this: This, values: Rest| vm.transfer(this, Ok(input(vm, this, values))))
+        .method("resume", |vm: &mut Vm, this: This, values: Rest| {
+            vm.resume(this, Ok(input(vm, this, values)))
+        })
+        .method("transfer", |vm: &mut Vm, this: This, values: Rest| {
+            vm.transfer(this, Ok(input(vm, this, values)))
+        })
         .method("alive?", |vm: &mut Vm, this: This| !this.get(vm).is_finished())
         .method("kill", kill)
         .private("__raise", raise_in)
@@ -23,12 +29,18 @@ pub(super) fn install(vm: &Vm) {
         .private("__backtrace", |vm: &mut Vm, this: This, as_objects: bool| {
             let frames = vm.capture_frames_of(this);
             let locations = vm.locations(frames);
-            if as_objects { backtrace::location_objects(vm, &locations) } else { backtrace::lines(vm, &locations) }
+            if as_objects {
+                backtrace::location_objects(vm, &locations)
+            } else {
+                backtrace::lines(vm, &locations)
+            }
         });
 }
 
 fn initialize(vm: &mut Vm, this: This, keywords: Keywords, block: Block) -> Result<()> {
-    let Some(body) = block.to_proc(vm) else { raise!(vm, ARGUMENT_ERROR, "tried to create Proc object without a block") };
+    let Some(body) = block.to_proc(vm) else {
+        raise!(vm, ARGUMENT_ERROR, "tried to create Proc object without a block")
+    };
     let [blocking, storage] = keywords.only(vm, ["blocking", "storage"])?;
     if blocking.is_some_and(Value::truthy) {
         vm.init_ivar(*this, symbol!("__blocking"), Value::TRUE);
@@ -68,7 +80,11 @@ fn input(vm: &Vm, fiber: This, values: Rest) -> Value {
 /// Raises `error` in the innermost fiber that `fiber` waits for, or else in `fiber`.
 fn interrupt(vm: &mut Vm, fiber: This, error: superrb_runtime::Error) -> Result {
     let target = std::iter::successors(Some(fiber), |fiber| fiber.get(vm).resumed()).last().unwrap_or(fiber);
-    if target.get(vm).is_suspended() { vm.resume(target, Err(error)) } else { vm.transfer(target, Err(error)) }
+    if target.get(vm).is_suspended() {
+        vm.resume(target, Err(error))
+    } else {
+        vm.transfer(target, Err(error))
+    }
 }
 
 fn raise_in(vm: &mut Vm, this: This, exception: Value) -> Result {

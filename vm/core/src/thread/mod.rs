@@ -25,7 +25,9 @@ impl FromValue for Interval {
             Ok(duration) => Ok(Self(duration)),
             Err(_) if seconds < 0.0 => raise!(vm, ARGUMENT_ERROR, "time interval must not be negative"),
             Err(_) if seconds.is_nan() => raise!(vm, FLOAT_DOMAIN_ERROR, "NaN"),
-            Err(_) => raise!(vm, RANGE_ERROR, "{} out of Time range", seconds.to_string().replace("inf", "Inf")),
+            Err(_) => {
+                raise!(vm, RANGE_ERROR, "{} out of Time range", seconds.to_string().replace("inf", "Inf"))
+            }
         }
     }
 }
@@ -49,11 +51,16 @@ pub(crate) fn install(vm: &mut Vm) {
         .private("__cancel", |vm: &mut Vm, this: Thread| Err::<(), _>(scheduler::cancellation(vm, this)))
         .on_singleton()
         .private("__exception", |vm: &mut Vm, _: Value, arguments: superrb_runtime::Rest| match *arguments {
-            [] => vm.instantiate(vm.class(ClassId::RUNTIME_ERROR), &[*superrb_runtime::Str::new(vm, "unhandled exception")]),
+            [] => vm.instantiate(
+                vm.class(ClassId::RUNTIME_ERROR),
+                &[*superrb_runtime::Str::new(vm, "unhandled exception")],
+            ),
             _ => crate::exception::raising::make_exception(vm, &arguments),
         })
         .private("__seconds", |_: &mut Vm, _: Value, Interval(time): Interval| time.as_secs_f64())
-        .private("__park", |vm: &mut Vm, _: Value, OrNil(time): OrNil<Interval>| scheduler::sleep(vm, time.map(|time| time.0)));
+        .private("__park", |vm: &mut Vm, _: Value, OrNil(time): OrNil<Interval>| {
+            scheduler::sleep(vm, time.map(|time| time.0))
+        });
     let queue = vm.define_class(thread, "Queue", object);
     vm.builtins_of(object)
         .constant("Queue", queue)

@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 use std::os::fd::RawFd;
 use std::time::{Duration, Instant};
 
-use superrb_runtime::{Array, ClassId, Error, Fiber, Native, NativeData, OrderedMap, Result, Symbol, Tracer, Value, Vm, symbol};
+use superrb_runtime::{
+    Array, ClassId, Error, Fiber, Native, NativeData, OrderedMap, Result, Symbol, Tracer, Value, Vm, symbol,
+};
 
 use crate::process::signal;
 
@@ -81,7 +83,11 @@ pub(crate) fn current(vm: &mut Vm) -> Thread {
     scheduler(vm).current.unwrap_or_else(|| {
         let object = vm.class(ClassId::OBJECT);
         let root = std::iter::successors(Some(vm.current_fiber()), |fiber| fiber.get(vm).resumer()).last();
-        let main = Native::new(vm, vm.define_class(object, "Thread", object), ThreadState { base: root, ..ThreadState::default() });
+        let main = Native::new(
+            vm,
+            vm.define_class(object, "Thread", object),
+            ThreadState { base: root, ..ThreadState::default() },
+        );
         scheduler(vm).living.insert(*main, main);
         *scheduler(vm).current.insert(main)
     })
@@ -106,8 +112,14 @@ pub(crate) fn has_other_threads(vm: &mut Vm) -> bool {
 /// Leaves only the running thread, as in the child of a fork.
 pub(crate) fn abandon_other_threads(vm: &mut Vm) {
     let current = current(vm);
-    let fresh = Scheduler { current: Some(current), living: [(*current, current)].into_iter().collect(), ..Scheduler::default() };
-    for &thread in std::mem::replace(scheduler(vm), fresh).living.values().filter(|&&thread| thread != current) {
+    let fresh = Scheduler {
+        current: Some(current),
+        living: [(*current, current)].into_iter().collect(),
+        ..Scheduler::default()
+    };
+    for &thread in
+        std::mem::replace(scheduler(vm), fresh).living.values().filter(|&&thread| thread != current)
+    {
         *thread.get_mut(vm) = ThreadState::default();
     }
 }
@@ -224,7 +236,10 @@ fn notice_events(vm: &mut Vm, patient: bool) {
         let mut due: Vec<_> = watches
             .iter()
             .filter(|watch| {
-                let events = results.by_ref().take(watch.descriptors.len()).fold(0, |events, result| events | result.revents);
+                let events = results
+                    .by_ref()
+                    .take(watch.descriptors.len())
+                    .fold(0, |events, result| events | result.revents);
                 events != 0 || watch.deadline.is_some_and(|deadline| deadline <= now)
             })
             .map(|watch| (watch.deadline, watch.thread))
@@ -291,7 +306,11 @@ pub(crate) fn sleep(vm: &mut Vm, timeout: Option<Duration>) -> Result<bool> {
 }
 
 /// Waits for one of `descriptors`, whose `revents` it sets, and says whether that was before the `timeout`.
-pub(crate) fn wait_for_any(vm: &mut Vm, descriptors: &mut [libc::pollfd], timeout: Option<Duration>) -> Result<bool> {
+pub(crate) fn wait_for_any(
+    vm: &mut Vm,
+    descriptors: &mut [libc::pollfd],
+    timeout: Option<Duration>,
+) -> Result<bool> {
     let deadline = deadline_after(timeout.or(Some(LONGEST_WAIT)));
     while !poll(descriptors, Some(Duration::ZERO)) {
         if has_passed(deadline) {
@@ -303,6 +322,11 @@ pub(crate) fn wait_for_any(vm: &mut Vm, descriptors: &mut [libc::pollfd], timeou
 }
 
 /// Waits until `descriptor` has one of `events`, has failed or is closed.
-pub(crate) fn wait_for(vm: &mut Vm, descriptor: RawFd, events: i16, timeout: Option<Duration>) -> Result<bool> {
+pub(crate) fn wait_for(
+    vm: &mut Vm,
+    descriptor: RawFd,
+    events: i16,
+    timeout: Option<Duration>,
+) -> Result<bool> {
     wait_for_any(vm, &mut [libc::pollfd { fd: descriptor, events, revents: 0 }], timeout)
 }

@@ -62,7 +62,9 @@ pub(super) fn offset_for(zone: &TimeZone, seconds: i128, later: bool) -> i32 {
     match zone.to_ambiguous_timestamp(Civil::at(seconds).near).offset() {
         jiff::tz::AmbiguousOffset::Unambiguous { offset } => offset,
         jiff::tz::AmbiguousOffset::Fold { after, .. } if later => after,
-        jiff::tz::AmbiguousOffset::Fold { before, .. } | jiff::tz::AmbiguousOffset::Gap { before, .. } => before,
+        jiff::tz::AmbiguousOffset::Fold { before, .. } | jiff::tz::AmbiguousOffset::Gap { before, .. } => {
+            before
+        }
     }
     .seconds()
 }

@@ -10,7 +10,8 @@ use dashu_int::IBig;
 use jiff::tz::TimeZone;
 use strftime::Fields;
 use superrb_runtime::{
-    ClassId, Encoding, FromValue, IntoValue, Keywords, Module, Native, NativeData, Result, Str, Symbol, Tracer, Value, Vm, error, raise, sym, symbol,
+    ClassId, Encoding, FromValue, IntoValue, Keywords, Module, Native, NativeData, Result, Str, Symbol,
+    Tracer, Value, Vm, error, raise, sym, symbol,
 };
 
 const SECOND: i128 = 1_000_000_000;
@@ -22,7 +23,10 @@ enum Zone {
     #[default]
     Uninitialized,
     Utc,
-    Local { abbreviation: Symbol, is_summer: bool },
+    Local {
+        abbreviation: Symbol,
+        is_summer: bool,
+    },
     /// An offset, with nil or with the object that stands for its zone.
     Fixed(Value),
 }
@@ -66,7 +70,8 @@ struct Wide(i128);
 
 impl FromValue for Wide {
     fn from_value(vm: &mut Vm, value: Value) -> Result<Self> {
-        let number = i128::try_from(vm.convert::<IBig>(value)?).ok().filter(|number| (-LIMIT..LIMIT).contains(number));
+        let number =
+            i128::try_from(vm.convert::<IBig>(value)?).ok().filter(|number| (-LIMIT..LIMIT).contains(number));
         number.map(Self).ok_or_else(|| error!(vm, RANGE_ERROR, "out of Time range"))
     }
 }
@@ -88,7 +93,9 @@ fn local_zone(vm: &mut Vm) -> &TimeZone {
         // `jiff` keeps its answer for minutes, and a program may set `TZ` at any time.
         let zone = match std::env::var("TZ") {
             Ok(name) => TimeZone::posix(&name).or_else(|_| TimeZone::get(name.trim_start_matches(':'))).ok(),
-            Err(_) => std::fs::read("/etc/localtime").ok().and_then(|rules| TimeZone::tzif("Local", &rules).ok()),
+            Err(_) => {
+                std::fs::read("/etc/localtime").ok().and_then(|rules| TimeZone::tzif("Local", &rules).ok())
+            }
         };
         zone.unwrap_or(TimeZone::UTC)
     })
@@ -105,7 +112,8 @@ pub(crate) fn local_time(vm: &mut Vm, seconds: i64, nanoseconds: i64) -> Value {
 
 impl Moment {
     fn local(vm: &mut Vm, nanoseconds: i128, excess: Value) -> Self {
-        let (offset, abbreviation, is_summer) = calendar::rule_at(local_zone(vm), nanoseconds.div_euclid(SECOND));
+        let (offset, abbreviation, is_summer) =
+            calendar::rule_at(local_zone(vm), nanoseconds.div_euclid(SECOND));
         Self { nanoseconds, excess, offset, zone: Zone::Local { abbreviation, is_summer } }
     }
 
@@ -160,11 +168,15 @@ pub(crate) fn install(vm: &mut Vm) {
     .method("utc_offset gmt_offset gmtoff", |_: &mut Vm, this: Moment| this.offset)
     .method("utc? gmt?", |_: &mut Vm, this: Moment| matches!(this.zone, Zone::Utc))
     .method("zone", |vm: &mut Vm, this: Moment| this.zone_name(vm))
-    .method("hash", |vm: &mut Vm, this: Moment| vm.hash_code_value(vm.hash_bytes(&this.nanoseconds.to_le_bytes())))
+    .method("hash", |vm: &mut Vm, this: Moment| {
+        vm.hash_code_value(vm.hash_bytes(&this.nanoseconds.to_le_bytes()))
+    })
     .method("<=>", compare)
     .method("-", subtract)
     .method("strftime", format)
-    .private("initialize_copy", |vm: &mut Vm, this: Time, other: Moment| vm.check_frozen(*this).map(|()| *this.get_mut(vm) = other))
+    .private("initialize_copy", |vm: &mut Vm, this: Time, other: Moment| {
+        vm.check_frozen(*this).map(|()| *this.get_mut(vm) = other)
+    })
     .private("__summer?", |_: &mut Vm, this: Moment| matches!(this.zone, Zone::Local { is_summer: true, .. }))
     .private("__local?", |_: &mut Vm, this: Moment| matches!(this.zone, Zone::Local { .. }))
     .private("__nanoseconds", |vm: &mut Vm, this: Moment| {
@@ -182,14 +194,18 @@ pub(crate) fn install(vm: &mut Vm) {
     })
     .private("__show_at", |vm: &mut Vm, this: Time, offset: i64, zone: Value| {
         let moment = this.get_mut(vm);
-        (moment.offset, moment.zone) = (offset as i32, if zone == symbol!("utc").into() { Zone::Utc } else { Zone::Fixed(zone) });
+        (moment.offset, moment.zone) =
+            (offset as i32, if zone == symbol!("utc").into() { Zone::Utc } else { Zone::Fixed(zone) });
         this
     })
     .on_singleton()
     .private("__start_of_month", |vm: &mut Vm, _: Value, Wide(year): Wide, month: i64| {
-        calendar::start_of_month(year, month as i8).ok_or_else(|| error!(vm, RANGE_ERROR, "out of Time range"))
+        calendar::start_of_month(year, month as i8)
+            .ok_or_else(|| error!(vm, RANGE_ERROR, "out of Time range"))
     })
-    .private("__local_offset", |vm: &mut Vm, _: Value, Wide(seconds): Wide, later: bool| calendar::offset_for(local_zone(vm), seconds, later));
+    .private("__local_offset", |vm: &mut Vm, _: Value, Wide(seconds): Wide, later: bool| {
+        calendar::offset_for(local_zone(vm), seconds, later)
+    });
 }
 
 fn now(vm: &mut Vm, class: Module, keywords: Keywords) -> Result {
@@ -210,15 +226,19 @@ fn to_seconds(nanoseconds: i128) -> f64 {
 
 fn compare(vm: &mut Vm, this: Time, other: Value) -> Result {
     let Some(other) = other.cast::<Time>() else {
-        let reversed = vm.guard_recursion(sym::COMPARE, *this, other, |vm| vm.call(other, sym::COMPARE, &[*this]))?;
+        let reversed =
+            vm.guard_recursion(sym::COMPARE, *this, other, |vm| vm.call(other, sym::COMPARE, &[*this]))?;
         let Some(reversed) = reversed.and_then(Value::non_nil) else { return Ok(Value::NIL) };
         let is_greater = vm.call(reversed, sym::GREATER, &[0.into()])?.truthy();
-        return Ok(if is_greater { -1 } else { vm.call(reversed, sym::LESS, &[0.into()])?.truthy().into() }.into());
+        return Ok(
+            if is_greater { -1 } else { vm.call(reversed, sym::LESS, &[0.into()])?.truthy().into() }.into()
+        );
     };
     let (this, other) = (*this.get(vm), *other.get(vm));
     match this.nanoseconds.cmp(&other.nanoseconds) {
         Ordering::Equal if this.excess != other.excess => {
-            let [own, theirs] = [this.excess, other.excess].map(|excess| excess.non_nil().unwrap_or(0.into()));
+            let [own, theirs] =
+                [this.excess, other.excess].map(|excess| excess.non_nil().unwrap_or(0.into()));
             vm.call(own, sym::COMPARE, &[theirs])
         }
         order => Ok(order.into_value(vm)),
@@ -227,7 +247,9 @@ fn compare(vm: &mut Vm, this: Time, other: Value) -> Result {
 
 fn subtract(vm: &mut Vm, this: Time, other: Value) -> Result {
     match other.cast::<Time>().map(|other| (this.get(vm), other.get(vm))) {
-        Some((this, other)) if this.excess == other.excess => Ok(vm.float(to_seconds(this.nanoseconds - other.nanoseconds))),
+        Some((this, other)) if this.excess == other.excess => {
+            Ok(vm.float(to_seconds(this.nanoseconds - other.nanoseconds)))
+        }
         _ => vm.call(*this, symbol!("__subtract"), &[other]),
     }
 }
@@ -253,7 +275,9 @@ fn format(vm: &mut Vm, time: Value, template: Str) -> Result<Str> {
         weekday: near.weekday().to_sunday_zero_offset().into(),
         commercial_year,
         commercial_week: commercial_week.into(),
-        second_of_day: i64::from(near.hour()) * 3600 + i64::from(near.minute()) * 60 + i64::from(near.second()),
+        second_of_day: i64::from(near.hour()) * 3600
+            + i64::from(near.minute()) * 60
+            + i64::from(near.second()),
         fraction,
         epoch_seconds: this.seconds(),
         offset: this.offset.into(),

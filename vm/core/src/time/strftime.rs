@@ -2,8 +2,20 @@
 
 use superrb_runtime::{Result, Str, Vm};
 
-const MONTHS: [&str; 12] =
-    ["January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"];
+const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
 const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 const WIDEST: usize = 1 << 20;
 
@@ -79,7 +91,10 @@ impl Fields {
             while let [byte, after @ ..] = rest {
                 match byte {
                     b'0'..=b'9' if *byte != b'0' || flags.width.is_some() => {
-                        flags.width = Some(Some(flags.width.unwrap_or(0) * 10 + usize::from(byte - b'0')).filter(|&width| width <= WIDEST)?);
+                        flags.width = Some(
+                            Some(flags.width.unwrap_or(0) * 10 + usize::from(byte - b'0'))
+                                .filter(|&width| width <= WIDEST)?,
+                        );
                     }
                     b'0' => flags.padding = Some('0'),
                     b'_' => flags.padding = Some(' '),
@@ -102,10 +117,16 @@ impl Fields {
     }
 
     fn convert(&self, conversion: u8, mut flags: Flags) -> Option<String> {
-        let (hour, month, weekday) = (self.second_of_day / 3600, MONTHS.get(self.month as usize - 1)?, WEEKDAYS.get(self.weekday as usize)?);
+        let (hour, month, weekday) = (
+            self.second_of_day / 3600,
+            MONTHS.get(self.month as usize - 1)?,
+            WEEKDAYS.get(self.weekday as usize)?,
+        );
         let two_digits = |number: i64| flags.number(number, 2, '0');
         let year = |year: i128| flags.number(year, 4 + usize::from(year < 0), '0');
-        let week = |first_weekday: i64| two_digits((self.day_of_year + 6 - (self.weekday - first_weekday).rem_euclid(7)) / 7);
+        let week = |first_weekday: i64| {
+            two_digits((self.day_of_year + 6 - (self.weekday - first_weekday).rem_euclid(7)) / 7)
+        };
         let composite = match conversion {
             b'z' => return self.zone_offset(&flags),
             _ if flags.colons > 0 => return None,
@@ -146,7 +167,11 @@ impl Fields {
             b'L' => self.digits(flags.width.unwrap_or(3)),
             b'N' => self.digits(flags.width.unwrap_or(9)),
             b's' => flags.number(self.epoch_seconds, 1, '0'),
-            b'Q' if self.is_date => flags.number(self.epoch_seconds.checked_mul(1000)? + self.digits(3).parse::<i128>().ok()?, 1, '0'),
+            b'Q' if self.is_date => flags.number(
+                self.epoch_seconds.checked_mul(1000)? + self.digits(3).parse::<i128>().ok()?,
+                1,
+                '0',
+            ),
             b'A' => flags.text(weekday),
             b'a' => flags.text(&weekday[..3]),
             b'u' => flags.number((self.weekday + 6) % 7 + 1, 1, '0'),

@@ -186,14 +186,23 @@ impl Vm {
         self.handled_error = Value::NIL;
         self.engine.registers.fp = std::ptr::null_mut();
         // SAFETY: the stack is empty.
-        unsafe { self.push_frame(self.bounds.base as *mut Value, self.main, Value::NIL, Value::NIL, self.finish.entry()) };
+        unsafe {
+            self.push_frame(
+                self.bounds.base as *mut Value,
+                self.main,
+                Value::NIL,
+                Value::NIL,
+                self.finish.entry(),
+            )
+        };
     }
 
     /// Sets the running fiber aside while `switch` runs another, and takes it up again afterwards.
     fn pause<T>(&mut self, switch: impl FnOnce(&mut Self) -> T) -> T {
         let fiber = self.current_fiber();
         let result = with_registers_spilled(|native_top| {
-            let paused = Paused { registers: self.engine.registers, handled_error: self.handled_error, native_top };
+            let paused =
+                Paused { registers: self.engine.registers, handled_error: self.handled_error, native_top };
             fiber.get_mut(self).paused = Some(paused);
             // The other fiber changes the VM behind this borrow, so the optimizer must see it escape.
             std::hint::black_box(&raw mut *self);
@@ -259,22 +268,26 @@ impl Vm {
             return Ok(());
         }
         let Some((body, argument)) = state.body else { raise!(self, FIBER_ERROR, "uninitialized Fiber") };
-        let (sizes, spare) = if state.base.is_some() { (&OTHER, self.fibers.spare.pop()) } else { (&THREAD, None) };
+        let (sizes, spare) =
+            if state.base.is_some() { (&OTHER, self.fibers.spare.pop()) } else { (&THREAD, None) };
         let stacks = spare.map_or_else(|| new_stacks(sizes), Ok);
-        let (native, stack) = stacks.map_err(|cause| error!(self, FIBER_ERROR, "can't allocate machine stack to fiber: {cause}"))?;
+        let (native, stack) = stacks
+            .map_err(|cause| error!(self, FIBER_ERROR, "can't allocate machine stack to fiber: {cause}"))?;
         self.account(TYPICAL_FOOTPRINT);
         fiber.get_mut(self).take_stacks(&native, stack, sizes);
         let vm = std::ptr::from_mut(self);
-        fiber.get_mut(self).coroutine = Some(Coroutine::with_stack(native, move |switch: &Switch, input: Result| {
-            // SAFETY: a VM is never moved or dropped, and only the running fiber uses it.
-            let vm = unsafe { &mut *vm };
-            fiber.get_mut(vm).switch = Some(switch.into());
-            vm.begin_fiber(fiber);
-            let result = input.and_then(|input| body(vm, argument, input));
-            let cancelled = result.is_err_and(|error| error.jump().is_some_and(|jump| jump.target == vm.fp()));
-            vm.pop_frame();
-            if cancelled { Ok(Value::NIL) } else { result }
-        }));
+        fiber.get_mut(self).coroutine =
+            Some(Coroutine::with_stack(native, move |switch: &Switch, input: Result| {
+                // SAFETY: a VM is never moved or dropped, and only the running fiber uses it.
+                let vm = unsafe { &mut *vm };
+                fiber.get_mut(vm).switch = Some(switch.into());
+                vm.begin_fiber(fiber);
+                let result = input.and_then(|input| body(vm, argument, input));
+                let cancelled =
+                    result.is_err_and(|error| error.jump().is_some_and(|jump| jump.target == vm.fp()));
+                vm.pop_frame();
+                if cancelled { Ok(Value::NIL) } else { result }
+            }));
         Ok(())
     }
 
@@ -315,7 +328,9 @@ impl Vm {
     /// Gives `output` to the fiber that resumed this one, and waits to be resumed again.
     pub fn suspend(&mut self, output: Result) -> Result {
         let state = self.current_fiber().get_mut(self);
-        let Some(resumer) = state.resumer.take() else { raise!(self, FIBER_ERROR, "attempt to yield on a not resumed fiber") };
+        let Some(resumer) = state.resumer.take() else {
+            raise!(self, FIBER_ERROR, "attempt to yield on a not resumed fiber")
+        };
         state.yielded = true;
         resumer.get_mut(self).resumed = None;
         self.switch_to(resumer, output)
@@ -326,8 +341,12 @@ impl Vm {
         self.check_same_thread(fiber)?;
         match fiber.get(self) {
             Fiber { finished: true, .. } => raise!(self, FIBER_ERROR, "dead fiber called"),
-            Fiber { resumed: Some(_), .. } => raise!(self, FIBER_ERROR, "attempt to transfer to a resuming fiber"),
-            Fiber { yielded: true, .. } => raise!(self, FIBER_ERROR, "attempt to transfer to a yielding fiber"),
+            Fiber { resumed: Some(_), .. } => {
+                raise!(self, FIBER_ERROR, "attempt to transfer to a resuming fiber")
+            }
+            Fiber { yielded: true, .. } => {
+                raise!(self, FIBER_ERROR, "attempt to transfer to a yielding fiber")
+            }
             _ if fiber == self.current_fiber() => input,
             _ => self.switch_to(fiber, input),
         }
