@@ -6,6 +6,7 @@
 struct CallCache { class: u32, kind: u8, slot: u8, shape: u16, method: Value, entry: Pc, locals: u16 }
 
 extern const METHOD: u8 = CallKind::Method;
+extern const IMMEDIATE_METHOD: u8 = CallKind::ImmediateMethod;
 extern const BIND: u8 = CallKind::Bind;
 extern const BUILTIN: u8 = CallKind::Builtin;
 extern const READER: u8 = CallKind::Reader;
@@ -61,7 +62,12 @@ insn send(name: Symbol, argc: u16, call: Call) (receiver, args[argc] -- result)
     cache CallCache = resolve_send(vm, cache, site, name, argc, call, receiver, false)
 {
     method if cache.kind == METHOD {
-        guard class_of(receiver) == cache.class;
+        guard is_a(receiver, cache.class);
+        guard_stack();
+        enter(args, argc, cache.locals, receiver, cache.method, NIL, cache.entry)
+    }
+    immediate_method if cache.kind == IMMEDIATE_METHOD {
+        guard is_immediate_of(receiver, cache.class);
         guard_stack();
         enter(args, argc, cache.locals, receiver, cache.method, NIL, cache.entry)
     }
@@ -175,7 +181,12 @@ insn sendblock(name: Symbol, argc: u16, call: Call) (receiver, args[argc], block
     cache CallCache = resolve_send(vm, cache, site, name, argc, call, receiver, true)
 {
     method if cache.kind == METHOD {
-        guard class_of(receiver) == cache.class;
+        guard is_a(receiver, cache.class);
+        guard_stack();
+        enter(args, argc, cache.locals, receiver, cache.method, block, cache.entry)
+    }
+    immediate_method if cache.kind == IMMEDIATE_METHOD {
+        guard is_immediate_of(receiver, cache.class);
         guard_stack();
         enter(args, argc, cache.locals, receiver, cache.method, block, cache.entry)
     }
@@ -273,7 +284,7 @@ insn getblockhandler(depth: u16) (-- block) {
     else { block = ancestor(fp, depth).link }
 }
 
-extern fn reify_block(vm) -> Value [raises];
+extern fn reify_block(vm) -> Value [raises, reenters];
 
 /// Pushes this method's block as a `Proc`, or nil.
 insn getblockparam (-- block) = { block = reify_block(vm) }

@@ -16,7 +16,7 @@ fn element_or_nil(array: *ArrayBody, index: i64) -> Value {
     if (position as u64) < array.length as u64 { array.items[position] } else { NIL }
 }
 
-extern fn grow_array(vm, array: *ArrayBody) [allocates, cold];
+extern fn grow_array(vm, array: *ArrayBody) [allocates, writes, cold];
 extern const MAX_ARRAY_LENGTH: u32 = MAX_LENGTH as u32;
 
 /// Guards that `array` may change, and adds `value` to its end.

@@ -6,11 +6,11 @@
 /// `link` is the block that a method was given, or the block that a block's frame runs. A block is
 /// nil, a `Proc`, or the address of the frame that wrote it, plus one.
 struct Frame {
-    return_pc: Pc,
-    this: Value,
+    final return_pc: Pc,
+    final this: Value,
     block_code: *IseqBody,
-    caller: *Frame,
-    routine: Value,
+    final caller: *Frame,
+    final routine: Value,
     link: Value,
     env: *EnvBody,
 }

@@ -18,7 +18,7 @@ struct ValueCache { value: Value }
 fn is_filled(value: Value) -> bool { value as u64 != 0 }
 
 extern fn resolve_literal(vm, cache: *ValueCache, literal: LiteralId) [writes];
-extern fn literal_value(vm, literal: LiteralId) -> Value [raises];
+extern fn literal_value(vm, literal: LiteralId) -> Value [raises, reenters];
 
 /// Pushes a frozen literal: the same object each time.
 insn putobject(literal: LiteralId) (-- value)

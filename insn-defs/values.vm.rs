@@ -53,8 +53,10 @@ fn is_symbol(v: Value) -> bool { v as u64 & 0xff == SYMBOL_TAG }
 
 struct Header { flags: u8, detail: u8, shape: u16, class: u32 }
 struct HeapFloat { value: f64 }
+/// A value in a plain object. With a type of its own, it is known not to be an array's element.
+type Slot: u64;
 /// A plain object. `header.detail` is how many slots it has room for.
-struct ObjectBody { header: Header, slots: [Value] }
+struct ObjectBody { header: Header, slots: [Slot] }
 struct ArrayBody { header: Header, length: u32, capacity: u32, items: *Value, inline: [Value] }
 struct StringBody { length: u32, items: *u8 }
 
@@ -73,6 +75,8 @@ fn header(v: Value) -> *Header { v as u64 as *Header }
 fn is_a(v: Value, class: u32) -> bool { is_heap(v) && header(v).class == class }
 fn has_shape(v: Value, shape: u16) -> bool { is_heap(v) && header(v).shape == shape }
 
+fn is_immediate_of(v: Value, class: u32) -> bool { !is_heap(v) && vm.immediate_classes[v as u64 & 63] == class }
+
 fn class_of(v: Value) -> u32 {
     if likely(is_heap(v)) { header(v).class } else { vm.immediate_classes[v as u64 & 63] }
 }
@@ -84,10 +88,10 @@ fn plain_array(v: Value) -> *ArrayBody {
 }
 
 /// The free cells of one size that the allocator is handing out.
-struct Run { cursor: usize, limit: usize, final size: usize }
+struct Run { volatile cursor: usize, volatile limit: usize, final size: usize }
 
 extern fn refill_run(vm, run: *Run) -> usize [allocates, cold];
-extern fn remember(vm, object: Value) [writes, cold];
+extern fn remember(vm, object: Value) [allocates, cold];
 
 /// Takes a cell from `run` and writes its header.
 fn allocate(run: *Run, header: u64) -> Value {

@@ -62,18 +62,19 @@ extern fn resolve_ivar(vm, cache: *IvarCache, name: Symbol, writing: bool) [writ
 extern fn get_ivar(vm, object: Value, name: Symbol) -> Value;
 extern fn set_ivar(vm, object: Value, name: Symbol, value: Value) [raises];
 
-fn slots_of(object: Value) -> *Value { (object as u64 as *ObjectBody).slots }
+fn slots_of(object: Value) -> *Slot { (object as u64 as *ObjectBody).slots }
+fn slot_value(object: Value, slot: u8) -> Value { slots_of(object)[slot] as u64 as Value }
 
 /// Guards that `object` has `shape`, and reads a slot.
 fn read_slot(object: Value, shape: u16, slot: u8) -> Value {
     guard has_shape(object, shape);
-    slots_of(object)[slot]
+    slot_value(object, slot)
 }
 
 /// Guards that `object` is not frozen, and writes a slot.
 fn write_slot(object: Value, slot: u8, value: Value) {
     guard header(object).flags & FROZEN == 0;
-    slots_of(object)[slot] = value;
+    slots_of(object)[slot] = value as u64 as Slot;
     write_barrier(object, value)
 }
 
@@ -97,11 +98,11 @@ insn getinstancevariable(name: Symbol) (-- value)
     shape if cache.kind == IVAR_PRESENT { value = read_slot(fp.this, cache.shape, cache.slot) }
     unset if cache.kind == IVAR_ABSENT { guard has_shape(fp.this, cache.shape); value = NIL }
     polymorphic if cache.kind == IVAR_POLYMORPHIC {
-        value = slots_of(fp.this)[slot_for(fp.this, cache.slot_by_shape)]
+        value = slot_value(fp.this, slot_for(fp.this, cache.slot_by_shape))
     }
     module if cache.kind == IVAR_OF_MODULE {
         let holder = variables_of(fp.this);
-        value = slots_of(holder)[slot_for(holder, cache.slot_by_shape)]
+        value = slot_value(holder, slot_for(holder, cache.slot_by_shape))
     }
     else { value = get_ivar(vm, fp.this, name) }
 }

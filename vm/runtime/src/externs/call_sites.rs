@@ -18,6 +18,7 @@ pub enum CallKind {
     Polymorphic,
     PolymorphicReader,
     Method,
+    ImmediateMethod,
     Bind,
     Builtin,
     Reader,
@@ -110,7 +111,8 @@ pub fn resolve_send(vm: &mut Vm, cache: *mut CallCache, site: Site, name: Symbol
         Some((CallKind::Reader, _)) if varies && cache.kind != CallKind::Polymorphic => (CallKind::PolymorphicReader, 0),
         _ if varies => (CallKind::Polymorphic, 0),
         Some(special) => special,
-        None if direct.is_some() => (CallKind::Method, 0),
+        None if direct.is_some() && receiver.is_heap() => (CallKind::Method, 0),
+        None if direct.is_some() => (CallKind::ImmediateMethod, 0),
         None if plain && matches!(method.definition(vm), Definition::Builtin { .. }) => (CallKind::Builtin, 0),
         None => (CallKind::Bind, 0),
     };

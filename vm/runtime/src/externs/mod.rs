@@ -36,6 +36,9 @@ pub use crate::objects::string::StringBody;
 pub use crate::objects::variables::ObjectBody;
 pub use crate::{ClassId, MAX_LENGTH, Value, Vm};
 
+/// An instance variable in a plain object's own cell.
+pub type Slot = Value;
+
 /// The copy of a site's cache that a refill is given.
 fn cache_of<'a, T>(cache: *mut T) -> &'a mut T {
     // SAFETY: generated code passes a pointer to a copy of its own, for the length of the refill.
