@@ -1,0 +1,29 @@
+//! The macros that supergen re-exports. All their work is done by `supergen-codegen`.
+
+use proc_macro::TokenStream;
+use proc_macro2::Span;
+use supergen_codegen::Output;
+
+/// Defines `Insn` and `Assumption` from the definitions that the build script names.
+///
+/// The types of operands must be in scope, and be `Copy`, `Debug`, `Display` and `PartialEq`.
+#[proc_macro]
+pub fn bytecode(input: TokenStream) -> TokenStream {
+    expand(input, Output::Bytecode)
+}
+
+/// Defines `static INTERPRETER`, with the superinstructions of the set that the build script names.
+///
+/// `Insn` must be in scope in the enclosing module, as must every Rust type, constant and function
+/// that the definitions declare.
+#[proc_macro]
+pub fn interpreter(input: TokenStream) -> TokenStream {
+    expand(input, Output::Interpreter)
+}
+
+fn expand(input: TokenStream, output: Output) -> TokenStream {
+    let expansion = syn::parse::<syn::parse::Nothing>(input).and_then(|_| {
+        supergen_codegen::expand(output).map_err(|error| syn::Error::new(Span::call_site(), error))
+    });
+    expansion.unwrap_or_else(syn::Error::into_compile_error).into()
+}
