@@ -1,17 +1,25 @@
 //! Generates fast interpreters, with superinstructions, from instruction definitions.
 //!
 //! A guest describes its instructions in `*.vm.rs` files, and calls `Build` from its build script.
-//! [`bytecode!`] then defines its `Insn` enum, which an [`Assembler`] turns into verified [`Bytecode`].
+//!
+//! 1. [`bytecode!`] defines its `Insn` enum, which an [`Assembler`] turns into verified [`Bytecode`].
+//! 2. [`interpreter!`] defines its [`Interpreter`], with the superinstructions of the selected set.
+//! 3. An [`Engine`] loads bytecode as [`Code`]. While that runs, the engine picks an arm for each site,
+//!    and covers warm code with superinstructions.
 
 #![warn(missing_docs)]
 
 mod bytecode;
+mod engine;
 pub mod profile;
+#[doc(hidden)]
+pub mod runtime;
 
 pub use bytecode::{
     Assembler, Bytecode, Form, Handler, Instruction, Label, OperandForm, OperandKind, StackEffect,
     VerifyError,
 };
+pub use engine::{Code, Engine, Interpreter, Options, Origin, Pc, Registers, Site, Statistics};
 #[cfg(feature = "build")]
 pub use supergen_codegen::Build;
 pub use supergen_macros::{bytecode, interpreter};

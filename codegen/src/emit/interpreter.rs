@@ -175,11 +175,10 @@ impl<'d> Emitter<'d> {
             };
             let assumptions =
                 arm.into_iter().flat_map(|arm| &arm.assumptions).map(|assumption| assumption.0 as u8);
-            let cached = arm.is_some_and(|arm| arm.cached);
             quote! {
                 ArmEntry {
                     opcode: #number, name: #name, handler: Handler(#handler as *const ()),
-                    assumptions: &[#(#assumptions),*], cached: #cached,
+                    assumptions: &[#(#assumptions),*],
                 }
             }
         };
