@@ -1,11 +1,18 @@
 //! Ruby's core library. `README.md` beside this crate's manifest says how to add to it.
 
+mod array;
+mod enumerable;
+mod enumerator;
 mod file;
+mod hash;
 mod io;
 mod library;
 mod numeric;
 mod process;
 mod random;
+mod range;
+mod record;
+mod set;
 mod thread;
 mod time;
 
@@ -16,6 +23,13 @@ use superrb_runtime::Vm;
 pub fn install(vm: &mut Vm) {
     numeric::install(vm);
     random::install(vm);
+    enumerable::install(vm);
+    array::install(vm);
+    hash::install(vm);
+    range::install(vm);
+    enumerator::install(vm);
+    set::install(vm);
+    record::install(vm);
     io::install(vm);
     file::install(vm);
     process::install(vm);

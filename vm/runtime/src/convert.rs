@@ -226,8 +226,15 @@ impl Vm {
     /// Whether the two are one object, or `==`.
     #[inline]
     pub fn equal(&mut self, a: Value, b: Value) -> Result<bool> {
-        let both_fixnums = a.as_fixnum().is_some() && b.as_fixnum().is_some();
-        Ok(a == b || !both_fixnums && self.call(a, sym::EQUAL, &[b])?.truthy())
+        let is_unique = |value: Value| !value.is_heap() && value.as_float().is_none();
+        if a == b || is_unique(a) && is_unique(b) {
+            return Ok(a == b);
+        }
+        match (a.cast::<Str>(), b.cast::<Str>(), a.as_float().zip(b.as_float())) {
+            (Some(text), Some(other), _) if self.class_id_of(a) == ClassId::STRING => Ok(text.same_text(self, other)),
+            (.., Some((x, y))) => Ok(x == y),
+            _ => Ok(self.call(a, sym::EQUAL, &[b])?.truthy()),
+        }
     }
 
     /// Runs `body`, or gives `None` if it is already running for this operation and these two

@@ -167,7 +167,7 @@ impl Vm {
     }
 
     #[cold]
-    fn keyword_error(&mut self, problem: &str, keys: Array) -> Error {
+    pub fn keyword_error(&mut self, problem: &str, keys: Array) -> Error {
         match keys.iter().map(|key| self.inspect(key)).collect::<Result<Vec<_>>>() {
             Ok(shown) => error!(self, ARGUMENT_ERROR, "{problem} keyword{}: {}", plural(shown.len()), shown.join(", ")),
             Err(error) => error,

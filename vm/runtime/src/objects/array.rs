@@ -28,6 +28,9 @@ const fn header() -> Header {
 }
 
 impl Array {
+    /// What the hash codes of an array's elements are combined with.
+    pub const HASH_SEED: u64 = 2;
+
     #[inline]
     pub fn new(vm: &Vm) -> Self {
         Self::with_capacity(vm, 3)

@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 
 use crate::heap::header::{Header, Kind};
 use crate::value::handle;
-use crate::{ClassId, Module, Result, Str, Tracer, Unpacked, Value, Vm, raise, sym};
+use crate::{Array, ClassId, Module, Result, Str, Tracer, Unpacked, Value, Vm, raise, sym};
 
 /// Up to this capacity there is no index: a lookup compares each entry's hash code.
 const LINEAR_CAPACITY: usize = 8;
@@ -134,9 +134,29 @@ fn mix(word: u64) -> u64 {
 }
 
 impl Vm {
-    /// The hash code of a value whose `hash` and `eql?` need no call: a number, symbol or plain string.
+    /// The hash code of a value whose `hash` and `eql?` need no call: a number, a symbol, a plain
+    /// string, or a plain array of those.
     #[inline(always)]
     pub fn simple_hash_code(&self, key: Value) -> Option<u64> {
+        self.scalar_hash_code(key).or_else(|| self.array_hash_code(key))
+    }
+
+    /// It is the code of what `Array#hash` returns, which an instance of a subclass is asked for.
+    fn array_hash_code(&self, key: Value) -> Option<u64> {
+        let array = key.cast::<Array>().filter(|_| self.class_id_of(key) == ClassId::ARRAY)?;
+        let combine = |code, &element| Some(Self::combine_hash_codes(code, self.scalar_hash_code(element)?));
+        let code = array.as_slice(self).iter().try_fold(Array::HASH_SEED, combine)?;
+        Some(mix(self.hash_code_value(code).bits()))
+    }
+
+    /// The hash code of a sequence, from that of its start and that of its next part.
+    #[inline(always)]
+    pub fn combine_hash_codes(start: u64, next: u64) -> u64 {
+        FixedState::default().hash_one((start, next))
+    }
+
+    #[inline(always)]
+    fn scalar_hash_code(&self, key: Value) -> Option<u64> {
         if !key.is_heap() {
             // The two zeros are tagged floats, and are not `eql?`.
             return Some(mix(key.bits()));
@@ -187,11 +207,14 @@ impl Vm {
             || key.is_heap()
                 && match (key.cast::<Str>(), other.cast::<Str>()) {
                     (Some(key), Some(other)) => key.same_text(self, other),
-                    _ => self.numbers_eql(key, other),
+                    _ => self.contents_eql(key, other),
                 }
     }
 
-    fn numbers_eql(&self, key: Value, other: Value) -> bool {
+    fn contents_eql(&self, key: Value, other: Value) -> bool {
+        if let (Some(key), Some(other)) = (key.cast::<Array>(), other.cast::<Array>()) {
+            return key.len() == other.len() && key.iter().zip(other.iter()).all(|(a, b)| self.simple_eql(a, b));
+        }
         match (key.unpack(), other.unpack()) {
             (Unpacked::Float(key), Unpacked::Float(other)) => key == other && key.to_bits() == other.to_bits(),
             (Unpacked::BigInt(key), Unpacked::BigInt(other)) => key.get(self) == other.get(self),
@@ -200,7 +223,11 @@ impl Vm {
     }
 
     /// Whether the two are one object, or `eql?`.
+    #[inline]
     pub fn eql(&mut self, a: Value, b: Value) -> Result<bool> {
+        if !a.is_heap() || self.class_id_of(a) == ClassId::STRING {
+            return Ok(self.simple_eql(a, b));
+        }
         Ok(a == b || self.call(a, sym::EQL, &[b])?.truthy())
     }
 }
@@ -354,7 +381,17 @@ impl Hash {
 
     /// Stores `value`, and gives the one that it replaces. A new string key is copied and frozen.
     #[inline]
-    pub fn insert(self, vm: &mut Vm, mut key: Value, value: Value) -> Result<Option<Value>> {
+    pub fn insert(self, vm: &mut Vm, key: Value, value: Value) -> Result<Option<Value>> {
+        self.store(vm, key, value, !self.compares_by_identity())
+    }
+
+    /// As [`insert`](Self::insert), for a hash that is dropped before a key can change.
+    pub fn insert_as_is(self, vm: &mut Vm, key: Value, value: Value) -> Result<Option<Value>> {
+        self.store(vm, key, value, false)
+    }
+
+    #[inline(always)]
+    fn store(self, vm: &mut Vm, mut key: Value, value: Value, copy_string: bool) -> Result<Option<Value>> {
         let (code, position) = self.find(vm, key)?;
         let body = self.body();
         vm.write_barrier(*self);
@@ -365,7 +402,7 @@ impl Hash {
             raise!(vm, RUNTIME_ERROR, "can't add a new key into hash during iteration");
         }
         if let Some(string) = key.cast::<Str>()
-            && !(key.is_frozen() || self.compares_by_identity() || vm.class_id_of(key) != ClassId::STRING)
+            && (copy_string && !key.is_frozen() && vm.class_id_of(key) == ClassId::STRING)
         {
             key = *string.copy(vm);
             key.freeze();
@@ -375,6 +412,20 @@ impl Hash {
         }
         body.add(Entry { code, key, value });
         Ok(None)
+    }
+
+    /// Where the entry for `key` is. A position holds until a key is added.
+    #[inline]
+    pub fn position_of(self, vm: &mut Vm, key: Value) -> Result<Option<usize>> {
+        Ok(self.find(vm, key)?.1)
+    }
+
+    /// Changes the value of the entry at `position`, if it is still there.
+    pub fn set_at(self, vm: &Vm, position: usize, value: Value) {
+        if let Some(entry) = self.body().entries().get(position).filter(|entry| entry.get().key != Value::UNDEF) {
+            entry.set(Entry { value, ..entry.get() });
+            vm.write_barrier(*self);
+        }
     }
 
     /// Removes the entry for `key`, and gives its value.

@@ -6,7 +6,10 @@ use crate::heap::header::{Header, Kind};
 use crate::value::handle;
 use crate::{Module, Result, Tracer, Value, Vm, raise, sym};
 
-/// The header's detail says whether the last value is excluded.
+/// The flags of the header's detail. A range that is born frozen needs only the first.
+const EXCLUSIVE: u8 = 1;
+const INITIALIZED: u8 = 1 << 1;
+
 #[repr(C)]
 pub struct RangeBody {
     header: Header,
@@ -52,7 +55,7 @@ impl Range {
     pub fn initialize(self, vm: &Vm, first: Value, last: Value, exclusive: bool) {
         self.body().first.set(first);
         self.body().last.set(last);
-        self.body().header.detail.set(exclusive.into());
+        self.body().header.detail.set(INITIALIZED | if exclusive { EXCLUSIVE } else { 0 });
         vm.write_barrier(*self);
     }
 
@@ -68,6 +71,10 @@ impl Range {
 
     #[inline]
     pub fn is_exclusive(self) -> bool {
-        self.body().header.detail.get() != 0
+        self.body().header.detail.get() & EXCLUSIVE != 0
+    }
+
+    pub fn is_initialized(self) -> bool {
+        self.is_frozen() || self.body().header.detail.get() & INITIALIZED != 0
     }
 }

@@ -62,7 +62,9 @@ impl<T: Copy> Sequence<T> {
     #[inline]
     pub(crate) fn allocate_slice(&self, vm: &Vm, header: Header, range: Range<usize>) -> Value {
         let items = &self.as_slice(vm)[range];
-        let Some(buffer) = self.buffer().filter(|_| size_of_val(items) > INLINE_LIMIT) else {
+        // Sharing makes this sequence's next change copy it whole, which a small part is not worth.
+        let is_worth_it = items.len() >= self.len() / 8 || self.header.has(Header::SHARED | Header::FROZEN);
+        let Some(buffer) = self.buffer().filter(|_| size_of_val(items) > INLINE_LIMIT && is_worth_it) else {
             return Self::allocate_copy(vm, header, items, 0);
         };
         let object = Self::allocate(vm, header, 0);

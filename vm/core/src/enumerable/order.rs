@@ -1,0 +1,61 @@
+//! Ordering two values by `<=>`.
+
+use std::cmp::Ordering;
+
+use superrb_runtime::{ClassId, Result, Str, Value, Vm, raise, sym};
+
+/// The order of two fixnums, two floats or two plain strings.
+#[inline(always)]
+fn direct_order(vm: &Vm, a: Value, b: Value) -> Option<Ordering> {
+    if let (Some(a), Some(b)) = (a.as_fixnum(), b.as_fixnum()) {
+        return Some(a.cmp(&b));
+    }
+    if let (Some(a), Some(b)) = (a.as_float(), b.as_float()) {
+        return a.partial_cmp(&b);
+    }
+    let (a, b) = (plain_string(vm, a)?, b.cast::<Str>()?);
+    (a.encoding() == b.encoding()).then(|| a.bytes(vm).cmp(b.bytes(vm)))
+}
+
+#[inline(always)]
+pub(crate) fn plain_string(vm: &Vm, value: Value) -> Option<Str> {
+    value.cast().filter(|_| vm.class_id_of(value) == ClassId::STRING)
+}
+
+/// What `a <=> b` gives.
+#[inline]
+pub(crate) fn spaceship(vm: &mut Vm, a: Value, b: Value) -> Result {
+    direct_order(vm, a, b).map_or_else(|| vm.call(a, sym::COMPARE, &[b]), |order| Ok((order as i32).into()))
+}
+
+/// The order of two values, if they have one.
+#[inline]
+pub(crate) fn try_compare(vm: &mut Vm, a: Value, b: Value) -> Result<Option<Ordering>> {
+    spaceship(vm, a, b)?.non_nil().map(|answer| sign(vm, answer, a, b)).transpose()
+}
+
+/// The order of two values, or `ArgumentError`.
+#[inline]
+pub(crate) fn compare(vm: &mut Vm, a: Value, b: Value) -> Result<Ordering> {
+    let answer = spaceship(vm, a, b)?;
+    sign(vm, answer, a, b)
+}
+
+/// The order that `answer` stands for, as the result of comparing `a` with `b`.
+#[inline]
+pub(crate) fn sign(vm: &mut Vm, answer: Value, a: Value, b: Value) -> Result<Ordering> {
+    answer.as_fixnum().map_or_else(|| sign_by_calls(vm, answer, a, b), |n| Ok(n.cmp(&0)))
+}
+
+fn sign_by_calls(vm: &mut Vm, answer: Value, a: Value, b: Value) -> Result<Ordering> {
+    if answer.is_nil() {
+        let other = if b.is_heap() && b.as_float().is_none() { vm.class_name_of(b) } else { vm.inspect(b)? };
+        raise!(vm, ARGUMENT_ERROR, "comparison of {} with {other} failed", vm.class_name_of(a));
+    }
+    for (operator, order) in [(sym::GREATER, Ordering::Greater), (sym::LESS, Ordering::Less)] {
+        if vm.call(answer, operator, &[0.into()])?.truthy() {
+            return Ok(order);
+        }
+    }
+    Ok(Ordering::Equal)
+}
