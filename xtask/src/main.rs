@@ -1,0 +1,41 @@
+//! `cargo xtask`: the commands of `cargo supergen`, aimed at superrb, and the repository's own chores.
+
+mod paper;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use cargo_supergen::commands::{self, Command, Global, Session};
+use clap::{Parser, Subcommand};
+
+/// Tunes superrb for Ruby programs, and measures it
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+struct Arguments {
+    #[command(subcommand)]
+    task: Task,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    #[command(flatten)]
+    Tuner(Box<Command>),
+    /// Rerun the experiments of "How to select superinstructions for Ruby"
+    Paper(paper::Arguments),
+}
+
+fn main() -> ExitCode {
+    let Arguments { task, mut global } = Arguments::parse();
+    let command =
+        global.package.as_ref().map_or("cargo xtask".to_owned(), |guest| format!("cargo xtask -p {guest}"));
+    global.package.get_or_insert_with(|| "superrb".to_owned());
+    global
+        .manifest_path
+        .get_or_insert_with(|| Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("Cargo.toml"));
+    commands::exit_code(match task {
+        Task::Tuner(task) => task.run(&global, &command),
+        Task::Paper(task) => Session::open(&global, &command).and_then(|session| task.run(&session)),
+    })
+}
