@@ -3,6 +3,7 @@
 
 mod encoding;
 mod float_tagging;
+mod listing;
 mod operands;
 mod symbol;
 mod unit;

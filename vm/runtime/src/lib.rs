@@ -45,7 +45,7 @@ pub use objects::proc::{Definee, Proc};
 pub use objects::range::Range;
 pub use objects::sequence::MAX_LENGTH;
 pub use objects::string::{Str, Validity};
-pub use superrb_bytecode::{Encoding, Symbol, Unit, UnitKind, sym, symbol};
+pub use superrb_bytecode::{ChildId, Encoding, Symbol, Unit, UnitKind, sym, symbol};
 pub use value::{Handle, Unpacked, Value};
 pub use vm::{Vm, VmOptions};
 

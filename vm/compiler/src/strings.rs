@@ -1,0 +1,192 @@
+//! Strings, interpolation, commands and regular expressions.
+
+use ruby_prism::{MatchWriteNode, Node, NodeList};
+use ruby_prism_sys::pm_regular_expression_flags as RegexpFlag;
+use superrb_bytecode::{Encoding, Insn, Literal, Symbol, sym};
+
+use crate::arguments::{CHUNK, Shape};
+use crate::compiler::{Compiler, Want, intern};
+
+/// The bits of `Regexp#options` for the flags of one of Prism's regular expression nodes.
+pub(crate) fn regexp_options(flags: u16) -> u8 {
+    const FIXED_ENCODING: u8 = 16;
+    let options = [
+        (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_IGNORE_CASE, 1),
+        (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_EXTENDED, 2),
+        (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_MULTI_LINE, 4),
+        (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_UTF_8, FIXED_ENCODING),
+        (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_EUC_JP, FIXED_ENCODING),
+        (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_WINDOWS_31J, FIXED_ENCODING),
+        (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_ASCII_8BIT, 32),
+    ];
+    options.into_iter().filter(|&(flag, _)| flags & flag as u16 != 0).fold(0, |all, (_, option)| all | option)
+}
+
+/// A stretch of an interpolated literal.
+enum Piece<'pr> {
+    Text(Vec<u8>, Encoding),
+    Code(Node<'pr>),
+}
+
+impl Compiler<'_> {
+    fn text_encoding(&self, forced_utf8: bool, forced_binary: bool) -> Encoding {
+        match (forced_utf8, forced_binary) {
+            (true, _) => Encoding::Utf8,
+            (_, true) => Encoding::Binary,
+            _ => self.encoding,
+        }
+    }
+
+    /// Flattens `parts` into `pieces`, joining text that lies side by side.
+    fn gather<'pr>(&self, parts: &NodeList<'pr>, pieces: &mut Vec<Piece<'pr>>) {
+        for part in parts {
+            match_node!(part, {
+                as_string_node(node) => {
+                    let encoding = self.text_encoding(node.is_forced_utf8_encoding(), node.is_forced_binary_encoding());
+                    match pieces.last_mut() {
+                        Some(Piece::Text(text, joined)) => {
+                            text.extend(node.unescaped());
+                            *joined = if encoding == self.encoding { *joined } else { encoding };
+                        }
+                        _ => pieces.push(Piece::Text(node.unescaped().into(), encoding)),
+                    }
+                },
+                as_interpolated_string_node(node) => self.gather(&node.parts(), pieces),
+                _ => pieces.push(Piece::Code(part)),
+            });
+        }
+    }
+
+    /// The content of a string literal that holds no code.
+    pub fn text(&self, node: &Node) -> Option<Literal> {
+        match_node!(node, {
+            as_string_node(node) => {
+                let encoding = self.text_encoding(node.is_forced_utf8_encoding(), node.is_forced_binary_encoding());
+                Some(Literal::String(node.unescaped().into(), encoding))
+            },
+            as_source_file_node(_) => Some(Literal::String(self.options.file.as_bytes().into(), Encoding::Utf8)),
+            as_interpolated_string_node(node) => {
+                let mut pieces = Vec::new();
+                self.gather(&node.parts(), &mut pieces);
+                match (pieces.pop(), pieces.is_empty()) {
+                    (Some(Piece::Text(text, encoding)), true) => Some(Literal::String(text.into(), encoding)),
+                    _ => None,
+                }
+            },
+            _ => None,
+        })
+    }
+
+    /// Pushes any kind of string literal.
+    pub fn string(&mut self, node: &Node) {
+        let interpolated = node.as_interpolated_string_node();
+        let frozen = interpolated.as_ref().is_some_and(|node| node.is_frozen())
+            || node.as_source_file_node().is_some_and(|node| node.is_frozen());
+        match (self.text(node), interpolated) {
+            (Some(text), _) if frozen => self.put(text),
+            (Some(text), _) => self.put_copy(text),
+            (None, Some(node)) => self.interpolate(&node.parts()),
+            (None, None) => unreachable!("only an interpolated string holds code"),
+        }
+    }
+
+    /// Pushes a new string that joins `parts`.
+    pub fn interpolate(&mut self, parts: &NodeList) {
+        let mut pieces = Vec::new();
+        if self.encoding != Encoding::Utf8 {
+            pieces.push(Piece::Text(Vec::new(), self.encoding));
+        }
+        self.gather(parts, &mut pieces);
+        let mut count = 0;
+        for piece in pieces {
+            if count == CHUNK {
+                self.emit(Insn::Concatstrings { count });
+                count = 1;
+            }
+            match piece {
+                Piece::Text(text, encoding) => self.put(Literal::String(text.into(), encoding)),
+                Piece::Code(node) => self.embedded(&node),
+            }
+            count += 1;
+        }
+        self.emit(Insn::Concatstrings { count });
+    }
+
+    fn embedded(&mut self, node: &Node) {
+        self.value(node);
+        self.at(&node.location());
+        if self.refined {
+            let (value, done) = (self.code.top(), self.code.target());
+            self.core("is_string", |this| this.code.copy(value));
+            self.code.branch(true, done);
+            self.invoke(sym::TO_S, Shape::plain(0));
+            self.code.bind(done);
+        }
+        self.emit(Insn::Objtostring);
+    }
+
+    /// A command in backquotes.
+    pub fn command(&mut self, node: &Node) {
+        self.emit(Insn::Putself);
+        match_node!(node, {
+            as_x_string_node(node) => {
+                let encoding = self.text_encoding(node.is_forced_utf8_encoding(), node.is_forced_binary_encoding());
+                self.put(Literal::String(node.unescaped().into(), encoding));
+            },
+            as_interpolated_x_string_node(node) => self.interpolate(&node.parts()),
+            _ => unreachable!("the node is a command"),
+        });
+        self.at(&node.location());
+        self.invoke(Symbol::new("`"), Shape::plain(1).on_self(true));
+    }
+
+    /// Pushes the regular expression of a node that is not a plain literal.
+    pub fn regexp(&mut self, node: &Node) {
+        let (parts, flags, once) = match_node!(node, {
+            as_interpolated_regular_expression_node(node) => (node.parts(), node.flags(), node.is_once()),
+            as_interpolated_match_last_line_node(node) => (node.parts(), node.flags(), node.is_once()),
+            as_match_last_line_node(node) => {
+                return self.put(Literal::Regexp(node.unescaped().into(), regexp_options(node.flags())));
+            },
+            _ => unreachable!("the node is a regular expression"),
+        });
+        let build = |this: &mut Self| {
+            this.core("regexp", |this| {
+                this.interpolate(&parts);
+                this.put_count(regexp_options(flags).into());
+            });
+        };
+        if !once {
+            return build(self);
+        }
+        self.core_with_hidden_block("once", node.location(), |this| {
+            build(this);
+            this.deliver(Want::Return);
+        });
+    }
+
+    /// A regular expression that stands alone as a condition, and so is matched against `$_`.
+    pub fn match_last_line(&mut self, node: &Node) {
+        self.regexp(node);
+        self.emit(Insn::Getglobal { name: Symbol::new("$_") });
+        self.invoke(Symbol::new("=~"), Shape::plain(1));
+    }
+
+    /// `/(?<name>.)/ =~ text`, which assigns each named group to a variable.
+    pub fn match_write(&mut self, node: &MatchWriteNode) {
+        self.call(&node.call(), Want::Value);
+        for target in node.targets().iter().filter_map(|target| target.as_local_variable_target_node()) {
+            self.core_with_name("named_group", intern(target.name()));
+            let variable = self.named_variable(target.name(), target.depth());
+            self.set(variable);
+        }
+    }
+
+    /// `$1` and its kin. Prism gives 0 for a number too large to be a group's.
+    pub fn numbered_reference(&mut self, number: u32) {
+        match number {
+            0 => self.emit(Insn::Putnil),
+            _ => self.core("numbered_group", |this| this.put_count(number as usize)),
+        }
+    }
+}
