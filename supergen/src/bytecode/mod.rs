@@ -116,7 +116,7 @@ impl<I: Instruction> Bytecode<I> {
     }
 
     /// Writes the disassembly, with `note` after each instruction.
-    pub(crate) fn list(&self, f: &mut dyn fmt::Write, note: &dyn Fn(usize) -> String) -> fmt::Result {
+    pub fn list(&self, f: &mut dyn fmt::Write, note: &dyn Fn(usize) -> String) -> fmt::Result {
         let ranges = self.handlers().iter().flat_map(|handler| [handler.start, handler.end]);
         let mut labels: Vec<_> =
             self.targets().chain(ranges).map(|label| (self.index_of(label), label)).collect();

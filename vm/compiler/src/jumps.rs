@@ -13,6 +13,9 @@ use crate::compiler::{Compiler, Want};
 use crate::literals::sole_statement;
 use crate::scopes::Role;
 
+/// Every jump looks through the controls around it, so their nesting is limited.
+const MAX_CONTROLS: usize = 10_000;
+
 /// Something that a jump may have to leave.
 pub(crate) enum Control {
     Loop(Loop),
@@ -73,6 +76,9 @@ impl Compiler<'_> {
     ) -> (Target, Stubs) {
         let region =
             Region { depth: self.code.depth(), cleans_up: kind == ENSURE, retry, stubs: Stubs::default() };
+        if self.controls.len() == MAX_CONTROLS {
+            self.refuse("protected regions are nested too deeply");
+        }
         self.controls.push(Control::Region(region));
         let range = self.code.start_range();
         body(self);

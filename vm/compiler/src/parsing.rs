@@ -19,6 +19,8 @@ unsafe extern "C" {
 }
 
 const PLAIN_STYLE: c_uint = 1;
+/// Each error is shown under its source line, which takes quadratic time for a long line full of them.
+const MAX_SHOWN_ERRORS: usize = 100;
 
 /// A text that parsed.
 pub(crate) struct Tree<'a>(ParseResult<'a>);
@@ -37,7 +39,7 @@ pub(crate) fn with_tree<T>(
     stacker::grow(stack_size(source), || {
         let parser_options = parser_options(options);
         let tree = Tree(ruby_prism::parse_with_options(source, &parser_options));
-        if tree.0.is_failure() { Err(tree.error()) } else { consume(&tree) }
+        if tree.0.is_failure() { Err(tree.error(&options.file)) } else { consume(&tree) }
     })
 }
 
@@ -126,7 +128,13 @@ impl Tree<'_> {
         warnings.collect()
     }
 
-    fn error(&self) -> SyntaxError {
+    fn error(&self, file: &str) -> SyntaxError {
+        let mut errors = self.0.errors();
+        if let (Some(first), Some(_)) = (errors.next(), errors.nth(MAX_SHOWN_ERRORS - 1)) {
+            let (line, cause) = (first.location().start_line(), String::from_utf8_lossy(first.message()));
+            let message = format!("{file}:{line}: syntax errors found; the first is: {cause}");
+            return SyntaxError { kind: ErrorKind::Syntax, message };
+        }
         // SAFETY: the parser is alive and has an error to format, so the buffer is not left empty;
         // its text is copied before it is freed.
         let (level, message) = unsafe {
