@@ -1,0 +1,21 @@
+module Kernel
+  def tap
+    yield self
+    self
+  end
+
+  def then
+    return to_enum(:then) { 1 } unless block_given?
+
+    yield self
+  end
+  alias yield_self then
+
+  module_function def pp(*objects)
+    require "pp"
+  rescue LoadError
+    p(*objects)
+  else
+    pp(*objects)
+  end
+end

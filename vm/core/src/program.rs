@@ -1,0 +1,145 @@
+//! The life of the main program: what it is told at the start, running it, and how it ends.
+
+use std::path::Path;
+
+use superrb_compiler::Options;
+use superrb_runtime::{Array, ClassId, Encoding, Iseq, Module, Native, Result, Str, Symbol, Value, Vm, symbol};
+
+use crate::eval::binding::Binding;
+use crate::exception::report::report;
+use crate::kernel::at_exit;
+use crate::loading::{self, Loader};
+
+/// The version of Ruby that superrb implements.
+pub const RUBY_VERSION: &str = "4.0.0";
+
+fn platform() -> String {
+    format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS.replace("macos", "darwin"))
+}
+
+/// What `--version` prints.
+pub fn description() -> String {
+    format!("superrb {} (ruby {RUBY_VERSION}) [{}]", env!("CARGO_PKG_VERSION"), platform())
+}
+
+pub(crate) fn install(vm: &Vm) {
+    let object = vm.class(ClassId::OBJECT);
+    let ruby = vm.define_module(object, "Ruby");
+    let text = |text: &str| {
+        let text = Str::encoded(vm, text.as_bytes(), Encoding::UsAscii);
+        text.freeze();
+        *text
+    };
+    for (name, value) in [
+        ("VERSION", text(RUBY_VERSION)),
+        ("ENGINE", text("superrb")),
+        ("ENGINE_VERSION", text(env!("CARGO_PKG_VERSION"))),
+        ("PLATFORM", text(&platform())),
+        ("DESCRIPTION", text(&description())),
+        ("COPYRIGHT", text("superrb - Copyright (C) the supergen authors")),
+        ("RELEASE_DATE", text("2025-12-25")),
+        ("REVISION", text(env!("CARGO_PKG_VERSION"))),
+        ("PATCHLEVEL", 0.into()),
+    ] {
+        ruby.set_constant(vm, Symbol::new(name), value);
+        object.set_constant(vm, Symbol::new(format!("RUBY_{name}")), value);
+    }
+    let arguments = Array::new(vm);
+    object.set_constant(vm, symbol!("ARGV"), *arguments);
+    vm.define_global("$*", *arguments, None, Some(read_only));
+    vm.define_global("$0", Value::NIL, None, Some(|vm, _, name| vm.convert::<Str>(name).map(|name| *name.copy(vm))));
+    vm.alias_global(symbol!("$PROGRAM_NAME"), symbol!("$0"));
+    vm.define_global("$DEBUG", Value::FALSE, None, None);
+    vm.alias_global(symbol!("$-d"), symbol!("$DEBUG"));
+    for switch in ["$-a", "$-l", "$-p"] {
+        vm.define_global(switch, Value::FALSE, None, Some(read_only));
+    }
+}
+
+/// The setter of a global variable that cannot be assigned.
+pub(crate) fn read_only(vm: &mut Vm, name: Symbol, _: Value) -> Result {
+    Err(vm.name_error(ClassId::NAME_ERROR, &format!("{name} is a read-only variable"), Value::NIL, name))
+}
+
+/// Has `require` take `file` as loaded.
+pub fn provide(vm: &mut Vm, file: &str) {
+    loading::provide(vm, Path::new(file));
+}
+
+/// Freezes string literals in every file that is loaded from now on and does not say otherwise.
+pub fn freeze_string_literals(vm: &mut Vm) {
+    vm.state::<Loader>().get_mut(vm).frozen_string_literals = true;
+}
+
+/// Compiles the main program, which was read from `path` if it has one, and defines `DATA`.
+pub fn compile(vm: &mut Vm, source: &[u8], path: Option<&Path>, options: &Options) -> Result<Iseq> {
+    let program = crate::eval::compile(vm, source, options)?;
+    if let Some(path) = path {
+        loading::note_real_path(vm, options.file.clone(), path);
+    }
+    if let Some(offset) = program.data_offset {
+        let data = match path.filter(|path| path.is_file()) {
+            Some(path) => vm.instantiate(vm.class(ClassId::FILE), &[*loading::path_string(vm, path)])?,
+            None => {
+                vm.call(vm.main, symbol!("require"), &[*Str::new(vm, "stringio")])?;
+                let class = vm.constant_at("StringIO")?;
+                vm.call(class, superrb_runtime::sym::NEW, &[*Str::new(vm, source)])?
+            }
+        };
+        vm.call(data, symbol!("seek"), &[Value::count(offset)])?;
+        vm.class(ClassId::OBJECT).set_constant(vm, symbol!("DATA"), data);
+    }
+    Ok(Iseq::new(vm, program.unit, vm.top_nesting()))
+}
+
+/// Runs the main program, whose variables `TOPLEVEL_BINDING` shares.
+pub fn run(vm: &mut Vm, code: Iseq) -> Result<()> {
+    let object: Module = vm.class(ClassId::OBJECT);
+    let binding = object.own_constant(symbol!("TOPLEVEL_BINDING")).and_then(|constant| constant.value.cast::<Native<Binding>>());
+    let share = |vm: &mut Vm, scope| binding.into_iter().for_each(|binding| binding.get_mut(vm).scope = Some(scope));
+    vm.run_top_keeping(code, vm.main, share).map(drop)
+}
+
+/// How the process is to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Termination {
+    Status(i32),
+    Signal(i32),
+}
+
+/// How an exception that nothing rescued ends the process, and whether it is shown.
+fn consequence(vm: &Vm, exception: Value) -> (Termination, bool) {
+    let number = |name| vm.ivar(exception, name).and_then(Value::as_fixnum).map(|number| number as i32);
+    if vm.is_a(exception, ClassId::SYSTEM_EXIT) {
+        (Termination::Status(number(symbol!("__status")).unwrap_or(0)), false)
+    } else if vm.is_a(exception, ClassId::SIGNAL_EXCEPTION) {
+        let is_shown = vm.real_class_of(exception).id() != ClassId::SIGNAL_EXCEPTION;
+        (Termination::Signal(number(symbol!("__signo")).unwrap_or(libc::SIGINT)), is_shown)
+    } else if number(symbol!("__errno")) == Some(libc::EPIPE) {
+        (Termination::Signal(libc::SIGPIPE), false)
+    } else {
+        (Termination::Status(1), true)
+    }
+}
+
+/// Runs the `at_exit` blocks, shows an error that ended the program, and writes buffered output.
+pub fn finish(vm: &mut Vm, outcome: Result<()>) -> Termination {
+    let failure = outcome.err().and_then(|error| error.exception());
+    let mut latest = failure;
+    let show = |vm: &mut Vm, exception| {
+        if consequence(vm, exception).1 {
+            crate::io::flush_all(vm);
+            report(vm, exception);
+        }
+    };
+    while let Some(handler) = at_exit::next(vm) {
+        vm.handled_error = latest.unwrap_or_default();
+        if let Some(exception) = handler.call(vm, &[]).err().and_then(|error| error.exception()) {
+            latest = Some(exception);
+            show(vm, exception);
+        }
+    }
+    failure.into_iter().for_each(|exception| show(vm, exception));
+    crate::io::flush_all(vm);
+    latest.map_or(Termination::Status(0), |exception| consequence(vm, exception).0)
+}
