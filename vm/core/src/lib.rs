@@ -3,24 +3,43 @@
 mod array;
 mod enumerable;
 mod enumerator;
+mod callable;
+mod eval;
+mod exception;
 mod file;
 mod hash;
 mod io;
+mod kernel;
 mod library;
+mod loading;
+mod memory;
+mod module;
 mod numeric;
 mod process;
+pub mod program;
 mod random;
 mod range;
 mod record;
 mod set;
 mod thread;
 mod time;
+mod warning;
 
+pub use exception::errno::describe as describe_os_error;
 pub use library::compile_library;
 use superrb_runtime::Vm;
 
 /// Defines every core class and method.
 pub fn install(vm: &mut Vm) {
+    kernel::install(vm);
+    module::install(vm);
+    callable::install(vm);
+    eval::install(vm);
+    exception::install(vm);
+    warning::install(vm);
+    loading::install(vm);
+    memory::install(vm);
+    program::install(vm);
     numeric::install(vm);
     random::install(vm);
     enumerable::install(vm);

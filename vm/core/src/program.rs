@@ -61,11 +61,6 @@ pub(crate) fn read_only(vm: &mut Vm, name: Symbol, _: Value) -> Result {
     Err(vm.name_error(ClassId::NAME_ERROR, &format!("{name} is a read-only variable"), Value::NIL, name))
 }
 
-/// Has `require` take `file` as loaded.
-pub fn provide(vm: &mut Vm, file: &str) {
-    loading::provide(vm, Path::new(file));
-}
-
 /// Freezes string literals in every file that is loaded from now on and does not say otherwise.
 pub fn freeze_string_literals(vm: &mut Vm) {
     vm.state::<Loader>().get_mut(vm).frozen_string_literals = true;

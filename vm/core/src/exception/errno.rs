@@ -47,7 +47,7 @@ fn class_for(vm: &Vm, number: i32) -> Module {
 }
 
 /// The system's words for a failure, without the number that Rust adds.
-fn describe(error: &io::Error) -> String {
+pub fn describe(error: &io::Error) -> String {
     let text = error.to_string();
     text.split_once(" (os error").map_or(&*text, |(words, _)| words).to_owned()
 }

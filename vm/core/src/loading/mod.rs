@@ -174,16 +174,11 @@ fn require(vm: &mut Vm, feature: &Path) -> Result<bool> {
     };
     loader.get_mut(vm).in_progress.retain(|other| *other != name);
     outcome?;
-    provide(vm, &name);
+    global_list(vm, symbol!("$LOADED_FEATURES")).push(vm, path_string(vm, &name));
     if let Ok(real) = name.canonicalize() {
         loader.get_mut(vm).required_as.insert(real, name);
     }
     Ok(true)
-}
-
-/// Adds `name` to `$LOADED_FEATURES`.
-pub(crate) fn provide(vm: &mut Vm, name: &Path) {
-    global_list(vm, symbol!("$LOADED_FEATURES")).push(vm, path_string(vm, name));
 }
 
 fn require_relative(vm: &mut Vm, _: Value, feature: Value) -> Result<bool> {

@@ -44,11 +44,20 @@ impl Vm {
         self.reenter(this, Arguments::NONE, |vm, call| vm.enter_body(call, iseq, this, Block::NONE))
     }
 
+    /// As [`run_top`](Self::run_top). Before the code starts, `keep` gets its frame as a scope.
+    pub fn run_top_keeping(&mut self, iseq: Iseq, this: Value, keep: impl FnOnce(&mut Self, Proc)) -> Result {
+        self.run_keeping(iseq, this, Block::NONE, keep)
+    }
+
     /// Runs evaluated code in `scope`, which has the frames that the code was compiled for. Before it
     /// starts, `keep` gets the code's own frame as a scope, which has its new variables too.
     pub fn evaluate(&mut self, iseq: Iseq, scope: Proc, keep: impl FnOnce(&mut Self, Proc)) -> Result {
-        self.reenter(scope.this(), Arguments::NONE, |vm, call| {
-            vm.enter_body(call, iseq, scope.this(), scope.into())?;
+        self.run_keeping(iseq, scope.this(), scope.into(), keep)
+    }
+
+    fn run_keeping(&mut self, iseq: Iseq, this: Value, link: Block, keep: impl FnOnce(&mut Self, Proc)) -> Result {
+        self.reenter(this, Arguments::NONE, |vm, call| {
+            vm.enter_body(call, iseq, this, link)?;
             let inner = vm.frame().to_scope(vm);
             keep(vm, inner);
             Ok(())
