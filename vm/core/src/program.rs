@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use superrb_compiler::Options;
-use superrb_runtime::{Array, ClassId, Encoding, Iseq, Module, Native, Result, Str, Symbol, Value, Vm, symbol};
+use superrb_runtime::{
+    Array, ClassId, Encoding, Iseq, Module, Native, Result, Str, Symbol, Value, Vm, symbol,
+};
 
 use crate::eval::binding::Binding;
 use crate::exception::report::report;
@@ -47,7 +49,12 @@ pub(crate) fn install(vm: &Vm) {
     let arguments = Array::new(vm);
     object.set_constant(vm, symbol!("ARGV"), *arguments);
     vm.define_global("$*", *arguments, None, Some(read_only));
-    vm.define_global("$0", Value::NIL, None, Some(|vm, _, name| vm.convert::<Str>(name).map(|name| *name.copy(vm))));
+    vm.define_global(
+        "$0",
+        Value::NIL,
+        None,
+        Some(|vm, _, name| vm.convert::<Str>(name).map(|name| *name.copy(vm))),
+    );
     vm.alias_global(symbol!("$PROGRAM_NAME"), symbol!("$0"));
     vm.define_global("$DEBUG", Value::FALSE, None, None);
     vm.alias_global(symbol!("$-d"), symbol!("$DEBUG"));
@@ -90,8 +97,11 @@ pub fn compile(vm: &mut Vm, source: &[u8], path: Option<&Path>, options: &Option
 /// Runs the main program, whose variables `TOPLEVEL_BINDING` shares.
 pub fn run(vm: &mut Vm, code: Iseq) -> Result<()> {
     let object: Module = vm.class(ClassId::OBJECT);
-    let binding = object.own_constant(symbol!("TOPLEVEL_BINDING")).and_then(|constant| constant.value.cast::<Native<Binding>>());
-    let share = |vm: &mut Vm, scope| binding.into_iter().for_each(|binding| binding.get_mut(vm).scope = Some(scope));
+    let binding = object
+        .own_constant(symbol!("TOPLEVEL_BINDING"))
+        .and_then(|constant| constant.value.cast::<Native<Binding>>());
+    let share =
+        |vm: &mut Vm, scope| binding.into_iter().for_each(|binding| binding.get_mut(vm).scope = Some(scope));
     vm.run_top_keeping(code, vm.main, share).map(drop)
 }
 

@@ -1,7 +1,8 @@
 //! Warnings: `$VERBOSE`, the `Warning` module and `Kernel#warn`.
 
 use superrb_runtime::{
-    Arguments, Array, Block, ClassId, Hash, Keywords, Module, Rest, Result, Str, Symbol, Value, Vm, raise, symbol,
+    Arguments, Array, Block, ClassId, Hash, Keywords, Module, Rest, Result, Str, Symbol, Value, Vm, raise,
+    symbol,
 };
 
 /// Each category, and whether it starts enabled. Its state is a hidden variable of `Warning`.
@@ -9,7 +10,8 @@ const CATEGORIES: [(&str, bool); 4] =
     [("deprecated", false), ("experimental", true), ("performance", false), ("strict_unused_block", false)];
 
 pub(crate) fn install(vm: &Vm) {
-    let verbosity = |_: &mut Vm, _, value: Value| Ok(if value.is_nil() { value } else { value.truthy().into() });
+    let verbosity =
+        |_: &mut Vm, _, value: Value| Ok(if value.is_nil() { value } else { value.truthy().into() });
     vm.define_global("$VERBOSE", Value::FALSE, None, Some(verbosity));
     for alias in ["$-v", "$-w"] {
         vm.alias_global(Symbol::new(alias), symbol!("$VERBOSE"));
@@ -19,11 +21,17 @@ pub(crate) fn install(vm: &Vm) {
 
     let warning = vm.define_module(vm.class(ClassId::OBJECT), "Warning");
     vm.init_ivar(vm.core, symbol!("__warning"), *warning);
-    CATEGORIES.into_iter().for_each(|(name, enabled)| vm.init_ivar(*warning, Symbol::new(name), enabled.into()));
+    CATEGORIES
+        .into_iter()
+        .for_each(|(name, enabled)| vm.init_ivar(*warning, Symbol::new(name), enabled.into()));
     vm.builtins_of(warning)
         .method("warn", write)
-        .singleton("categories", |vm: &mut Vm, _: Value| Array::collect(vm, CATEGORIES.map(|(name, _)| Symbol::new(name))))
-        .singleton("[]", |vm: &mut Vm, _: Value, category: Value| category_of(vm, category).map(|category| shows(vm, category)))
+        .singleton("categories", |vm: &mut Vm, _: Value| {
+            Array::collect(vm, CATEGORIES.map(|(name, _)| Symbol::new(name)))
+        })
+        .singleton("[]", |vm: &mut Vm, _: Value, category: Value| {
+            category_of(vm, category).map(|category| shows(vm, category))
+        })
         .singleton("[]=", |vm: &mut Vm, _: Value, category: Value, enabled: bool| {
             category_of(vm, category).map(|category| vm.init_ivar(*module(vm), category, enabled.into()))
         })
@@ -88,14 +96,17 @@ fn deliver(vm: &mut Vm, text: Str, category: Option<Symbol>) -> Result<()> {
         return Ok(());
     }
     let (receiver, name) = (*module(vm), symbol!("warn"));
-    let code = vm.find_method(receiver, name).and_then(|method| crate::callable::method::code_of(method.definition(vm)));
+    let code = vm
+        .find_method(receiver, name)
+        .and_then(|method| crate::callable::method::code_of(method.definition(vm)));
     let parameters = code.map(|code| &code.unit().parameters);
     if parameters.is_some_and(|it| it.required == 1 && it.positional() == 1 && !it.takes_keywords()) {
         return vm.call(receiver, name, &[*text]).map(drop);
     }
     let keywords = Hash::new(vm);
     keywords.insert(vm, symbol!("category").into(), category.map_or(Value::NIL, Value::from))?;
-    vm.call_with(receiver, name, Arguments { values: &[*text, *keywords], keywords: true }, Block::NONE).map(drop)
+    vm.call_with(receiver, name, Arguments { values: &[*text, *keywords], keywords: true }, Block::NONE)
+        .map(drop)
 }
 
 /// Writes to `$stderr`, whatever it now is.
@@ -114,10 +125,13 @@ fn write(vm: &mut Vm, _: Value, text: Value, keywords: Keywords) -> Result<()> {
 }
 
 fn kernel_warn(vm: &mut Vm, this: Value, messages: Rest, keywords: Keywords) -> Result<()> {
-    let [uplevel, category] = keywords.only(vm, ["uplevel", "category"])?.map(|value| value.and_then(Value::non_nil));
+    let [uplevel, category] =
+        keywords.only(vm, ["uplevel", "category"])?.map(|value| value.and_then(Value::non_nil));
     let is_symbol = |value: Value| value.as_symbol().is_some();
     let category = match category {
-        Some(given) if !is_symbol(given) => Some(vm.convert_by(given, "Symbol", symbol!("to_sym"), is_symbol)?),
+        Some(given) if !is_symbol(given) => {
+            Some(vm.convert_by(given, "Symbol", symbol!("to_sym"), is_symbol)?)
+        }
         category => category,
     };
     let category = category.map(|category| category_of(vm, category)).transpose()?;
@@ -137,7 +151,8 @@ fn kernel_warn(vm: &mut Vm, this: Value, messages: Rest, keywords: Keywords) -> 
         let Ok(uplevel) = usize::try_from(vm.convert::<i64>(uplevel)?) else {
             raise!(vm, ARGUMENT_ERROR, "negative level for uplevel option");
         };
-        let place = crate::exception::backtrace::callers(vm, uplevel, Some(1)).and_then(|mut found| found.pop());
+        let place =
+            crate::exception::backtrace::callers(vm, uplevel, Some(1)).and_then(|mut found| found.pop());
         let place = place.map(|place| format!("{}:{}: ", place.file, place.line)).unwrap_or_default();
         text.push_bytes(vm, place + "warning: ");
     }

@@ -108,11 +108,14 @@ impl Settings {
     fn short(&mut self, letter: char, parser: &mut Parser) -> Result<()> {
         match letter {
             'e' => self.expressions.push(parser.value()?),
-            'I' => self.load_path.extend(std::env::split_paths(&parser.value()?).filter_map(|path| std::path::absolute(path).ok())),
+            'I' => self.load_path.extend(
+                std::env::split_paths(&parser.value()?).filter_map(|path| std::path::absolute(path).ok()),
+            ),
             'r' => self.libraries.push(parser.value()?),
             'C' | 'X' => {
                 let directory = PathBuf::from(parser.value()?);
-                std::env::set_current_dir(&directory).with_context(|| format!("cannot change to {}", directory.display()))?;
+                std::env::set_current_dir(&directory)
+                    .with_context(|| format!("cannot change to {}", directory.display()))?;
             }
             'c' => self.request = Request::Check,
             'n' => self.lines.each_line = true,
@@ -122,9 +125,11 @@ impl Settings {
             'F' => self.lines.field_pattern = Some(parser.value()?.string()?),
             '0' => {
                 let attached = attached_text(parser)?;
-                let (digits, letters) = attached.split_at(attached.find(|digit: char| !digit.is_digit(8)).unwrap_or(attached.len()));
+                let (digits, letters) = attached
+                    .split_at(attached.find(|digit: char| !digit.is_digit(8)).unwrap_or(attached.len()));
                 // `-0` is NUL and `-00` is paragraph mode, which a separator above 0o777 stands for.
-                self.lines.separator = Some(if digits == "0" { u32::MAX } else { u32::from_str_radix(digits, 8).unwrap_or(0) });
+                self.lines.separator =
+                    Some(if digits == "0" { u32::MAX } else { u32::from_str_radix(digits, 8).unwrap_or(0) });
                 letters.chars().try_for_each(|letter| self.short(letter, parser))?;
             }
             'x' => self.skip_to_shebang = true,
@@ -145,7 +150,8 @@ impl Settings {
             "2" | "" => self.verbosity = Verbosity::Verbose,
             _ => {
                 let category = level.strip_prefix(':').ok_or_else(|| invalid(&format!("-W{level}")))?;
-                self.warning_categories.push((category.trim_start_matches("no-").into(), !category.starts_with("no-")));
+                self.warning_categories
+                    .push((category.trim_start_matches("no-").into(), !category.starts_with("no-")));
             }
         }
         Ok(())
@@ -171,7 +177,9 @@ impl Settings {
             "gc-stress" => self.gc_stress = true,
             "enable" | "disable" => self.features(&parser.value()?.string()?, name == "enable")?,
             _ => match name.split_once('-') {
-                Some((verb @ ("enable" | "disable"), features)) => self.features(features, verb == "enable")?,
+                Some((verb @ ("enable" | "disable"), features)) => {
+                    self.features(features, verb == "enable")?
+                }
                 _ => return Err(invalid(&format!("--{name}"))),
             },
         }

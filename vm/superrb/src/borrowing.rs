@@ -17,7 +17,8 @@ pub struct Borrowed {
 /// What libraries require in order to set up their load path, which borrowing has already done.
 pub const PROVIDED: [&str; 2] = ["bundler/setup.rb", "rubygems.rb"];
 
-const INSTALLED: &str = r#"print((Gem::Specification.latest_specs(true).flat_map(&:full_require_paths) + $:).join("\0"))"#;
+const INSTALLED: &str =
+    r#"print((Gem::Specification.latest_specs(true).flat_map(&:full_require_paths) + $:).join("\0"))"#;
 const BUNDLED: &str = r#"require "bundler/setup"; print($:.join("\0"))"#;
 
 pub fn load_path(borrowed: &Borrowed) -> Result<Vec<PathBuf>> {
@@ -30,6 +31,7 @@ pub fn load_path(borrowed: &Borrowed) -> Result<Vec<PathBuf>> {
         .output()
         .with_context(|| format!("{option} cannot run '{name}' (name another with {option}=RUBY)"))?;
     ensure!(output.status.success(), "{option}: '{name}' could not list its libraries ({})", output.status);
-    let directories = output.stdout.split(|&byte| byte == 0).map(|path| PathBuf::from(OsStr::from_bytes(path)));
+    let directories =
+        output.stdout.split(|&byte| byte == 0).map(|path| PathBuf::from(OsStr::from_bytes(path)));
     Ok(directories.filter(|directory| directory.is_dir()).collect())
 }

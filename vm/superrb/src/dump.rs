@@ -7,7 +7,11 @@ use superrb_runtime::{Definition, Iseq, Module, Unit, Vm};
 fn section(unit: &Unit, listing: impl std::fmt::Display) -> String {
     let mut text = format!("== {} ({}:{})\n", unit.label, unit.file, unit.line);
     if !unit.locals.is_empty() {
-        let numbered = unit.locals.iter().enumerate().map(|(index, name)| format!("{name}@{}", unit.locals.len() - index));
+        let numbered = unit
+            .locals
+            .iter()
+            .enumerate()
+            .map(|(index, name)| format!("{name}@{}", unit.locals.len() - index));
         text += &format!("locals: {}\n", numbered.collect::<Vec<_>>().join(" "));
     }
     for (index, literal) in unit.literals.iter().enumerate() {
@@ -51,7 +55,9 @@ pub fn executed(vm: &Vm, main: Iseq) -> String {
             pending.extend(iseq.reached_children());
         }
     }
-    found.sort_by_key(|iseq| (iseq.unit().file != main.unit().file, iseq.unit().file.clone(), iseq.unit().line));
+    found.sort_by_key(|iseq| {
+        (iseq.unit().file != main.unit().file, iseq.unit().file.clone(), iseq.unit().line)
+    });
     let sections = found.iter().filter_map(|iseq| Some(section(iseq.unit(), iseq.loaded_code()?.listing())));
     sections.collect::<Vec<_>>().join("\n")
 }

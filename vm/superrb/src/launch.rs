@@ -17,9 +17,11 @@ pub struct Launched {
 }
 
 pub fn launch(vm: &mut Vm, settings: &Settings, script: &Script, borrowed: Option<&[PathBuf]>) -> Launched {
-    let code = prepare(vm, settings, script, borrowed)
-        .and_then(|()| program::compile(vm, &script.source, script.path.as_deref(), &script.compiler_options(settings)));
-    let outcome = code.and_then(|code| if settings.request == Request::Run { program::run(vm, code) } else { Ok(()) });
+    let code = prepare(vm, settings, script, borrowed).and_then(|()| {
+        program::compile(vm, &script.source, script.path.as_deref(), &script.compiler_options(settings))
+    });
+    let outcome =
+        code.and_then(|code| if settings.request == Request::Run { program::run(vm, code) } else { Ok(()) });
     Launched { code: code.ok(), outcome }
 }
 
@@ -46,7 +48,10 @@ fn prepare(vm: &mut Vm, settings: &Settings, script: &Script, borrowed: Option<&
     }
     set_line_switches(vm, &settings.lines)?;
     set_warnings(vm, settings)?;
-    settings.libraries.iter().try_for_each(|library| vm.call(vm.main, symbol!("require"), &[text(vm, library)]).map(drop))
+    settings
+        .libraries
+        .iter()
+        .try_for_each(|library| vm.call(vm.main, symbol!("require"), &[text(vm, library)]).map(drop))
 }
 
 fn set_line_switches(vm: &mut Vm, lines: &LineSwitches) -> Result<()> {
@@ -74,7 +79,10 @@ fn set_line_switches(vm: &mut Vm, lines: &LineSwitches) -> Result<()> {
 
 fn set_warnings(vm: &mut Vm, settings: &Settings) -> Result<()> {
     let is_verbose = settings.verbosity == Verbosity::Verbose;
-    vm.store_global(symbol!("$VERBOSE"), if settings.verbosity == Verbosity::Silent { Value::NIL } else { is_verbose.into() });
+    vm.store_global(
+        symbol!("$VERBOSE"),
+        if settings.verbosity == Verbosity::Silent { Value::NIL } else { is_verbose.into() },
+    );
     let chosen = settings.warning_categories.iter().map(|(category, enabled)| (category.as_str(), *enabled));
     for (category, enabled) in is_verbose.then_some(("deprecated", true)).into_iter().chain(chosen) {
         let warning = vm.constant_at("Warning")?;

@@ -20,7 +20,13 @@ impl Script {
     /// Reads the program, taking its name off the operands and adding the options on its `#!` line.
     pub fn read(settings: &mut Settings) -> Result<Self> {
         if !settings.expressions.is_empty() {
-            let source = settings.expressions.iter().flat_map(|line| [line.as_bytes(), b"\n"]).flatten().copied().collect();
+            let source = settings
+                .expressions
+                .iter()
+                .flat_map(|line| [line.as_bytes(), b"\n"])
+                .flatten()
+                .copied()
+                .collect();
             return Ok(Self { source, path: None, name: "-e".into() });
         }
         let operand = (!settings.operands.is_empty()).then(|| settings.operands.remove(0));
@@ -60,7 +66,10 @@ impl Script {
 /// The options after the interpreter's name, in a first line such as `#!/usr/bin/ruby -w`.
 fn shebang_switches(source: &[u8]) -> Option<String> {
     let line = String::from_utf8_lossy(source.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?);
-    let after_name = line.split_whitespace().skip_while(|word| !word.contains("ruby") && !word.contains("superrb")).skip(1);
+    let after_name = line
+        .split_whitespace()
+        .skip_while(|word| !word.contains("ruby") && !word.contains("superrb"))
+        .skip(1);
     // `-*-` starts an editor's mode line.
     Some(after_name.take_while(|word| word.starts_with('-') && *word != "-*-").collect::<Vec<_>>().join(" "))
 }

@@ -1,8 +1,8 @@
 //! `Method` and `UnboundMethod`, and the methods that give them.
 
 use superrb_runtime::{
-    Block, ClassId, Definition, Iseq, Method, Module, Native, NativeData, Rest, Result, Symbol, Tracer, Unit, Value, Visibility,
-    Vm, raise,
+    Block, ClassId, Definition, Iseq, Method, Module, Native, NativeData, Rest, Result, Symbol, Tracer, Unit,
+    Value, Visibility, Vm, raise,
 };
 
 use super::parameters::Signature;
@@ -32,7 +32,11 @@ impl NativeData for MethodObject {
 
 impl MethodObject {
     pub fn wrap(self, vm: &Vm) -> Object {
-        Native::new(vm, vm.class(if self.receiver.is_some() { ClassId::METHOD } else { ClassId::UNBOUND_METHOD }), self)
+        Native::new(
+            vm,
+            vm.class(if self.receiver.is_some() { ClassId::METHOD } else { ClassId::UNBOUND_METHOD }),
+            self,
+        )
     }
 }
 
@@ -44,7 +48,9 @@ pub(super) fn install(vm: &Vm) {
             .method("original_name", |vm: &mut Vm, this: Object| this.get(vm).method.original_name())
             .method("owner", |vm: &mut Vm, this: Object| this.get(vm).method.owner())
             .method("arity", |vm: &mut Vm, this: Object| signature(vm, this.get(vm).method).arity(true))
-            .method("parameters", |vm: &mut Vm, this: Object| signature(vm, this.get(vm).method).to_array(vm, true))
+            .method("parameters", |vm: &mut Vm, this: Object| {
+                signature(vm, this.get(vm).method).to_array(vm, true)
+            })
             .method("source_location", |vm: &mut Vm, this: Object| {
                 source_of(vm, this.get(vm).method).map(|unit| super::location_pair(vm, &unit.file, unit.line))
             })
@@ -59,9 +65,13 @@ pub(super) fn install(vm: &Vm) {
             vm.call_method(receiver.unwrap_or_default(), method, arguments.forwarded(), block)
         })
         .method("receiver", |vm: &mut Vm, this: Object| this.get(vm).receiver)
-        .method("unbind", |vm: &mut Vm, this: Object| MethodObject { receiver: None, ..*this.get(vm) }.wrap(vm));
+        .method("unbind", |vm: &mut Vm, this: Object| {
+            MethodObject { receiver: None, ..*this.get(vm) }.wrap(vm)
+        });
     vm.builtins(ClassId::UNBOUND_METHOD)
-        .method("bind", |vm: &mut Vm, this: Object, receiver: Value| bind(vm, this, receiver).map(|bound| bound.wrap(vm)))
+        .method("bind", |vm: &mut Vm, this: Object, receiver: Value| {
+            bind(vm, this, receiver).map(|bound| bound.wrap(vm))
+        })
         .method("bind_call", |vm: &mut Vm, this: Object, receiver: Value, arguments: Rest, block: Block| {
             vm.call_method(receiver, bind(vm, this, receiver)?.method, arguments.forwarded(), block)
         });
@@ -71,7 +81,9 @@ pub(super) fn install(vm: &Vm) {
         .method("singleton_method", singleton_method);
     vm.builtins(ClassId::MODULE)
         .method("instance_method", |vm: &mut Vm, this: Module, name: Symbol| of_module(vm, this, name, false))
-        .method("public_instance_method", |vm: &mut Vm, this: Module, name: Symbol| of_module(vm, this, name, true));
+        .method("public_instance_method", |vm: &mut Vm, this: Module, name: Symbol| {
+            of_module(vm, this, name, true)
+        });
 }
 
 pub(crate) fn code_of(definition: Definition) -> Option<Iseq> {
@@ -95,7 +107,9 @@ pub(super) fn signature(vm: &Vm, method: Method) -> Signature {
     match method.definition(vm) {
         Definition::Bytecode(iseq) => Signature::of_code(iseq),
         Definition::Block(body) => proc::signature(vm, body),
-        Definition::Builtin { least, most, .. } => Signature::built_in((most == Some(least)).then_some(least.into())),
+        Definition::Builtin { least, most, .. } => {
+            Signature::built_in((most == Some(least)).then_some(least.into()))
+        }
         Definition::Reader(_) => Signature::built_in(Some(0)),
         Definition::Writer(_) => Signature::built_in(Some(1)),
         _ => Signature::built_in(None),
@@ -164,7 +178,9 @@ fn bind(vm: &Vm, unbound: Object, receiver: Value) -> Result<MethodObject> {
         owner if !owner.is_class() || vm.is_kind_of(receiver, owner) => {
             Ok(MethodObject { method, receiver: Some(receiver), class: vm.class_of(receiver) })
         }
-        owner if owner.attached().is_some() => raise!(vm, TYPE_ERROR, "singleton method called for a different object"),
+        owner if owner.attached().is_some() => {
+            raise!(vm, TYPE_ERROR, "singleton method called for a different object")
+        }
         owner => raise!(vm, TYPE_ERROR, "bind argument must be an instance of {}", owner.display(vm)),
     }
 }
@@ -177,13 +193,16 @@ fn super_method(vm: &mut Vm, this: Object) -> Option<Object> {
 fn equal(vm: &mut Vm, this: Object, other: Value) -> bool {
     other.cast::<Object>().is_some_and(|other| {
         let (a, b) = (this.get(vm), other.get(vm));
-        a.receiver == b.receiver && a.method.home() == b.method.home() && same_definition(vm, a.method, b.method)
+        a.receiver == b.receiver
+            && a.method.home() == b.method.home()
+            && same_definition(vm, a.method, b.method)
     })
 }
 
 fn hash(vm: &mut Vm, this: Object) -> Value {
     let object = this.get(vm);
-    let parts = [object.receiver.unwrap_or_default(), *object.method.home()].map(|part| part.bits().to_le_bytes());
+    let parts =
+        [object.receiver.unwrap_or_default(), *object.method.home()].map(|part| part.bits().to_le_bytes());
     vm.hash_code_value(vm.hash_bytes(parts.as_flattened()))
 }
 
@@ -194,10 +213,12 @@ fn inspect(vm: &mut Vm, this: Object) -> Result<String> {
         (None, _) => format!("{}#", vm.inspect(*owner)?),
         (Some(receiver), Some(attached)) if receiver == attached => format!("{}.", vm.inspect(receiver)?),
         (Some(receiver), Some(attached)) => format!("{}({}).", vm.inspect(receiver)?, vm.inspect(attached)?),
-        (Some(receiver), None) => match if receiver.is::<Module>() { class } else { vm.real_class_of(receiver) } {
-            class if class == owner => format!("{}#", vm.inspect(*class)?),
-            class => format!("{}({})#", vm.inspect(*class)?, vm.inspect(*owner)?),
-        },
+        (Some(receiver), None) => {
+            match if receiver.is::<Module>() { class } else { vm.real_class_of(receiver) } {
+                class if class == owner => format!("{}#", vm.inspect(*class)?),
+                class => format!("{}({})#", vm.inspect(*class)?, vm.inspect(*owner)?),
+            }
+        }
     };
     let mut text = format!("#<{}: {place}{}", vm.class_name_of(*this), method.name());
     if method.name() != method.original_name() {

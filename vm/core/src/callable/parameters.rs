@@ -31,7 +31,8 @@ impl Signature {
     pub fn of_code(iseq: Iseq) -> Self {
         let (unit, parameters) = (iseq.unit(), &iseq.unit().parameters);
         if unit.sealed {
-            let is_fixed = parameters.positional() == usize::from(parameters.required) && !parameters.takes_keywords();
+            let is_fixed =
+                parameters.positional() == usize::from(parameters.required) && !parameters.takes_keywords();
             return Self::built_in(is_fixed.then_some(parameters.positional()));
         }
         let repeat = std::iter::repeat_n::<Kind>;
@@ -39,7 +40,12 @@ impl Signature {
             .chain(repeat(Kind::Optional, parameters.optional()))
             .chain(parameters.rest.then_some(Kind::Rest))
             .chain(repeat(Kind::Required, parameters.post.into()))
-            .chain(parameters.keywords.iter().map(|&required| if required { Kind::RequiredKeyword } else { Kind::Keyword }))
+            .chain(
+                parameters
+                    .keywords
+                    .iter()
+                    .map(|&required| if required { Kind::RequiredKeyword } else { Kind::Keyword }),
+            )
             .chain((parameters.keyword_rest == KeywordRest::Collected).then_some(Kind::KeywordRest))
             .chain(parameters.block.then_some(Kind::Block));
         let names = unit.locals.iter().map(|&name| Some(name).filter(|name| !name.bytes().starts_with(b"%")));

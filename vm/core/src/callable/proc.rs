@@ -1,8 +1,8 @@
 //! `Proc`. Currying and composition are in `ruby/callable/`.
 
 use superrb_runtime::{
-    Array, Block, ClassId, Definition, Encoding, Keywords, Module, Native, Proc, Rest, Result, Str, Unit, Value, Visibility, Vm,
-    error, raise, sym,
+    Array, Block, ClassId, Definition, Encoding, Keywords, Module, Native, Proc, Rest, Result, Str, Unit,
+    Value, Visibility, Vm, error, raise, sym,
 };
 
 use super::method::{self, MethodObject};
@@ -21,7 +21,9 @@ pub(super) fn install(vm: &Vm) {
             source_of(vm, this).map(|unit| super::location_pair(vm, &unit.file, unit.line))
         })
         .method("== eql?", equal)
-        .method("hash", |vm: &mut Vm, this: Proc| vm.hash_code_value(vm.hash_bytes(&this.iseq().bits().to_le_bytes())))
+        .method("hash", |vm: &mut Vm, this: Proc| {
+            vm.hash_code_value(vm.hash_bytes(&this.iseq().bits().to_le_bytes()))
+        })
         .method("inspect to_s", inspect)
         .method("ruby2_keywords", ruby2_keywords)
         .private("__standing_for", |vm: &mut Vm, this: Proc, origin: Value| {
@@ -75,12 +77,14 @@ pub(super) fn source_of<'a>(vm: &Vm, body: Proc) -> Option<&'a Unit> {
 
 fn parameters(vm: &mut Vm, this: Proc, keywords: Keywords) -> Result<Array> {
     let [strict] = keywords.only(vm, ["lambda"])?;
-    let strict = strict.and_then(Value::non_nil).map_or(this.is_lambda() || this.iseq().unit().sealed, Value::truthy);
+    let strict =
+        strict.and_then(Value::non_nil).map_or(this.is_lambda() || this.iseq().unit().sealed, Value::truthy);
     Ok(signature(vm, this).to_array(vm, strict))
 }
 
 fn equal(vm: &mut Vm, this: Proc, other: Value) -> bool {
-    let identity = |body: Proc| (body.iseq(), body.this(), body.is_lambda(), body.frame(vm), vm.real_class_of(*body));
+    let identity =
+        |body: Proc| (body.iseq(), body.this(), body.is_lambda(), body.frame(vm), vm.real_class_of(*body));
     other.cast().is_some_and(|other| identity(this) == identity(other))
 }
 
@@ -104,5 +108,6 @@ fn ruby2_keywords(vm: &mut Vm, this: Proc) -> Result<Proc> {
         iseq if mark_ruby2_keywords(iseq) => return Ok(this),
         _ => "proc accepts keywords or post arguments or proc does not accept argument splat",
     };
-    crate::warning::warn(vm, &format!("Skipping set of ruby2_keywords flag for proc ({obstacle})")).map(|()| this)
+    crate::warning::warn(vm, &format!("Skipping set of ruby2_keywords flag for proc ({obstacle})"))
+        .map(|()| this)
 }

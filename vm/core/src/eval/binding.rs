@@ -4,7 +4,10 @@
 use std::rc::Rc;
 
 use superrb_compiler::{Kind, Options};
-use superrb_runtime::{Array, ClassId, Definee, FrameRef, Iseq, Native, NativeData, OrNil, Proc, Result, Str, Symbol, Tracer, Unit, Value, Vm, raise};
+use superrb_runtime::{
+    Array, ClassId, Definee, FrameRef, Iseq, Native, NativeData, OrNil, Proc, Result, Str, Symbol, Tracer,
+    Unit, Value, Vm, raise,
+};
 
 use super::Text;
 use crate::module::names;
@@ -32,16 +35,22 @@ impl Binding {
     }
 
     pub fn of_caller(vm: &Vm) -> Native<Self> {
-        Self { scope: vm.caller_frame().map(|frame| frame.to_scope(vm)), location: vm.caller_location() }.wrap(vm)
+        Self { scope: vm.caller_frame().map(|frame| frame.to_scope(vm)), location: vm.caller_location() }
+            .wrap(vm)
     }
 }
 
 pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::BINDING)
         .without_new()
-        .method("eval", |vm: &mut Vm, this: Native<Binding>, source: Str, OrNil(file): OrNil<Str>, OrNil(line): OrNil<i64>| {
-            evaluate(vm, this, Text { source, file, line })
-        })
+        .method(
+            "eval",
+            |vm: &mut Vm,
+             this: Native<Binding>,
+             source: Str,
+             OrNil(file): OrNil<Str>,
+             OrNil(line): OrNil<i64>| { evaluate(vm, this, Text { source, file, line }) },
+        )
         .method("receiver", |vm: &mut Vm, this: Native<Binding>| scope_of(vm, this).map(Proc::this))
         .method("source_location", |vm: &mut Vm, this: Native<Binding>| {
             let (file, line) = this.get(vm).location.clone().unwrap_or(("main".into(), 0));
@@ -67,7 +76,8 @@ fn of_proc(vm: &mut Vm, this: Proc) -> Result<Native<Binding>> {
     let (unit, Some(frame)) = (this.iseq().unit(), this.frame(vm)) else {
         raise!(vm, ARGUMENT_ERROR, "Can't create Binding from C level Proc");
     };
-    if let Some(receiver) = crate::callable::proc::method_behind(vm, this).and_then(|object| object.receiver) {
+    if let Some(receiver) = crate::callable::proc::method_behind(vm, this).and_then(|object| object.receiver)
+    {
         let scope = empty_scope(vm)?.rebind(vm, receiver, Definee::SingletonOf(receiver));
         return Ok(Binding { scope: Some(scope), location: None }.wrap(vm));
     }
@@ -116,8 +126,12 @@ fn variables<'vm>(frame: Option<FrameRef<'vm>>) -> impl Iterator<Item = (Symbol,
 
 fn variable_names(vm: &Vm, frame: Option<FrameRef>) -> Array {
     let mut seen = std::collections::HashSet::new();
-    let is_shown = |name: Symbol| names::is_local_variable(name.bytes()) && !is_numbered_parameter(name.bytes());
-    Array::collect(vm, variables(frame).map(|(name, ..)| name).filter(|&name| is_shown(name) && seen.insert(name)))
+    let is_shown =
+        |name: Symbol| names::is_local_variable(name.bytes()) && !is_numbered_parameter(name.bytes());
+    Array::collect(
+        vm,
+        variables(frame).map(|(name, ..)| name).filter(|&name| is_shown(name) && seen.insert(name)),
+    )
 }
 
 fn find(vm: &Vm, scope: Proc, wanted: Symbol) -> Option<(FrameRef<'_>, usize)> {
@@ -148,7 +162,8 @@ fn local_variable_set(vm: &mut Vm, this: Native<Binding>, name: Value, value: Va
         // The name may be a keyword, which no source text can assign, so it is put in afterwards.
         let options = Options { kind: Kind::Eval { scopes: Vec::new() }, ..Options::default() };
         let template = super::compile(vm, b"_ = nil", &options)?.unit;
-        let unit = Unit { locals: [name].into(), label: scope.iseq().unit().label, ..Rc::unwrap_or_clone(template) };
+        let unit =
+            Unit { locals: [name].into(), label: scope.iseq().unit().label, ..Rc::unwrap_or_clone(template) };
         run(vm, this, scope, Iseq::new(vm, Rc::new(unit), scope.iseq().nesting()))?;
     }
     let scope = scope_of(vm, this)?;

@@ -4,7 +4,8 @@ pub(crate) mod binding;
 
 use superrb_compiler::{ErrorKind, Kind, Options, Program};
 use superrb_runtime::{
-    Arguments, Array, Block, ClassId, Definee, Iseq, Module, Native, OrNil, Proc, Rest, Result, Str, Value, Vm, raise, symbol,
+    Arguments, Array, Block, ClassId, Definee, Iseq, Module, Native, OrNil, Proc, Rest, Result, Str, Value,
+    Vm, raise, symbol,
 };
 
 use crate::warning;
@@ -63,17 +64,32 @@ impl Text {
             (None, Some((file, line))) => format!("(eval at {file}:{line})").into(),
             (None, None) => "(eval)".into(),
         };
-        let Ok(line) = i32::try_from(self.line.unwrap_or(1)) else { raise!(vm, RANGE_ERROR, "line number too big") };
+        let Ok(line) = i32::try_from(self.line.unwrap_or(1)) else {
+            raise!(vm, RANGE_ERROR, "line number too big")
+        };
         let frames = scope.frame(vm).into_iter().flat_map(|frame| frame.scopes());
         let scopes = frames.filter_map(|frame| Some(frame.iseq()?.unit().clone())).collect();
-        let options = Options { file, line, kind: Kind::Eval { scopes }, encoding: self.source.encoding(), ..Options::default() };
+        let options = Options {
+            file,
+            line,
+            kind: Kind::Eval { scopes },
+            encoding: self.source.encoding(),
+            ..Options::default()
+        };
         let source = self.source.bytes(vm).to_vec();
         let unit = compile(vm, &source, &options)?.unit;
         Ok(Iseq::new(vm, unit, nesting))
     }
 }
 
-fn eval(vm: &mut Vm, _: Value, source: Str, OrNil(binding): OrNil<Native<Binding>>, OrNil(file): OrNil<Str>, OrNil(line): OrNil<i64>) -> Result {
+fn eval(
+    vm: &mut Vm,
+    _: Value,
+    source: Str,
+    OrNil(binding): OrNil<Native<Binding>>,
+    OrNil(file): OrNil<Str>,
+    OrNil(line): OrNil<i64>,
+) -> Result {
     let binding = binding.unwrap_or_else(|| Binding::of_caller(vm));
     binding::evaluate(vm, binding, Text { source, file, line })
 }
@@ -88,7 +104,9 @@ fn eval_under(vm: &mut Vm, this: Value, definee: Definee, arguments: &[Value], b
     if !(least..=most).contains(&arguments.len()) {
         return Err(vm.arity_error(arguments.len(), least, Some(most)));
     }
-    let Some(&source) = arguments.first() else { return exec_under(vm, this, definee, [this][..].into(), block) };
+    let Some(&source) = arguments.first() else {
+        return exec_under(vm, this, definee, [this][..].into(), block);
+    };
     let text = Text {
         source: vm.convert(source)?,
         file: arguments.get(1).and_then(|file| file.non_nil()).map(|file| vm.convert(file)).transpose()?,

@@ -41,7 +41,11 @@ fn class_for(vm: &Vm, number: i32) -> Module {
     let base = vm.class(ClassId::SYSTEM_CALL_ERROR);
     let find = || {
         let (name, _) = PORTABLE.iter().find(|&&(_, known)| known == number)?;
-        vm.ivar(*base, symbol!("__namespace"))?.cast::<Module>()?.own_constant(Symbol::new(name))?.value.cast()
+        vm.ivar(*base, symbol!("__namespace"))?
+            .cast::<Module>()?
+            .own_constant(Symbol::new(name))?
+            .value
+            .cast()
     };
     find().unwrap_or(base)
 }
@@ -62,7 +66,9 @@ pub(crate) fn os_error(vm: &Vm, error: &io::Error, context: &str) -> Error {
     let message = format!("{}{separator}{context}", describe(error));
     match error.raw_os_error() {
         Some(number) => vm.error(class_for(vm, number), message).with(vm, symbol!("__errno"), number),
-        None if error.kind() == io::ErrorKind::InvalidInput => vm.error(vm.class(ClassId::ARGUMENT_ERROR), message),
+        None if error.kind() == io::ErrorKind::InvalidInput => {
+            vm.error(vm.class(ClassId::ARGUMENT_ERROR), message)
+        }
         None => vm.error(vm.class(ClassId::IO_ERROR), message),
     }
 }
@@ -72,7 +78,12 @@ fn new(vm: &mut Vm, this: Module, arguments: Rest) -> Result {
     let (message, number, function) = match *arguments {
         _ if this.id() != ClassId::SYSTEM_CALL_ERROR => {
             let exception = this.allocate_instance(vm)?;
-            vm.call_with(exception, superrb_runtime::sym::INITIALIZE, arguments.forwarded(), superrb_runtime::Block::NONE)?;
+            vm.call_with(
+                exception,
+                superrb_runtime::sym::INITIALIZE,
+                arguments.forwarded(),
+                superrb_runtime::Block::NONE,
+            )?;
             return Ok(exception);
         }
         [number] if number.is_integer() => (Value::NIL, number, Value::NIL),
@@ -82,20 +93,37 @@ fn new(vm: &mut Vm, this: Module, arguments: Rest) -> Result {
         _ => return Err(vm.arity_error(arguments.len(), 1, Some(3))),
     };
     let code = number.non_nil().map(|number| vm.convert::<i64>(number)).transpose()?;
-    let exception = vm.new_object(code.and_then(|code| code.try_into().ok()).map_or(this, |code| class_for(vm, code)));
+    let exception =
+        vm.new_object(code.and_then(|code| code.try_into().ok()).map_or(this, |code| class_for(vm, code)));
     let message = message.non_nil().map(|message| vm.convert(message)).transpose()?;
     fill(vm, exception, code, message, function.non_nil()).map(|()| exception)
 }
 
-fn initialize(vm: &mut Vm, this: Value, OrNil(message): OrNil<Str>, OrNil(function): OrNil<Value>) -> Result<()> {
-    let number = vm.find_scoped_constant(vm.real_class_of(this), symbol!("Errno")).and_then(|(_, constant)| constant.value.as_fixnum());
+fn initialize(
+    vm: &mut Vm,
+    this: Value,
+    OrNil(message): OrNil<Str>,
+    OrNil(function): OrNil<Value>,
+) -> Result<()> {
+    let number = vm
+        .find_scoped_constant(vm.real_class_of(this), symbol!("Errno"))
+        .and_then(|(_, constant)| constant.value.as_fixnum());
     fill(vm, this, number, message, function)
 }
 
-fn fill(vm: &mut Vm, exception: Value, number: Option<i64>, message: Option<Str>, function: Option<Value>) -> Result<()> {
-    let words = number.map_or("unknown error".into(), |number| describe(&io::Error::from_raw_os_error(number as i32)));
+fn fill(
+    vm: &mut Vm,
+    exception: Value,
+    number: Option<i64>,
+    message: Option<Str>,
+    function: Option<Value>,
+) -> Result<()> {
+    let words = number
+        .map_or("unknown error".into(), |number| describe(&io::Error::from_raw_os_error(number as i32)));
     let text = Str::new(vm, words);
-    for (separator, part) in [(" @ ", function.filter(|_| message.is_some())), (" - ", message.map(Value::from))] {
+    for (separator, part) in
+        [(" @ ", function.filter(|_| message.is_some())), (" - ", message.map(Value::from))]
+    {
         if let Some(part) = part {
             let part = vm.to_s(part)?;
             text.push_bytes(vm, separator);

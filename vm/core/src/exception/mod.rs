@@ -11,7 +11,8 @@ pub(crate) fn install(vm: &Vm) {
     vm.builtins(ClassId::EXCEPTION)
         .singleton("exception", |vm: &mut Vm, this: superrb_runtime::Module, arguments: Rest| {
             let exception = this.allocate_instance(vm)?;
-            vm.call_with(exception, sym::INITIALIZE, arguments.forwarded(), superrb_runtime::Block::NONE).map(|_| exception)
+            vm.call_with(exception, sym::INITIALIZE, arguments.forwarded(), superrb_runtime::Block::NONE)
+                .map(|_| exception)
         })
         .private("initialize", |vm: &mut Vm, this: Value, arguments: Rest| {
             vm.set_ivar(this, symbol!("__message"), arguments.first().copied().unwrap_or_default())

@@ -8,7 +8,11 @@ pub(super) fn install(vm: &Vm) {
     vm.define_global(
         "$@",
         Value::NIL,
-        Some(|vm, _| vm.handled_error.non_nil().map_or(Ok(Value::NIL), |error| vm.call(error, symbol!("backtrace"), &[]))),
+        Some(|vm, _| {
+            vm.handled_error
+                .non_nil()
+                .map_or(Ok(Value::NIL), |error| vm.call(error, symbol!("backtrace"), &[]))
+        }),
         Some(|vm, _, backtrace| match vm.handled_error {
             Value::NIL => raise!(vm, ARGUMENT_ERROR, "$! not set"),
             error => vm.call(error, symbol!("set_backtrace"), &[backtrace]).map(|_| Value::NIL),
@@ -24,7 +28,9 @@ pub(crate) fn make_exception(vm: &mut Vm, arguments: &[Value]) -> Result {
 fn from_arguments(vm: &mut Vm, arguments: Arguments) -> Result {
     let runtime_error = vm.class(ClassId::RUNTIME_ERROR);
     let (maker, message, backtrace) = match *arguments.values {
-        [] if vm.handled_error.is_nil() => return vm.instantiate(runtime_error, &[*Str::new(vm, "unhandled exception")]),
+        [] if vm.handled_error.is_nil() => {
+            return vm.instantiate(runtime_error, &[*Str::new(vm, "unhandled exception")]);
+        }
         [] => return Ok(vm.handled_error),
         [only] => match vm.try_string(only)? {
             Some(message) => return vm.instantiate(runtime_error, &[*message]),
@@ -40,7 +46,8 @@ fn from_arguments(vm: &mut Vm, arguments: Arguments) -> Result {
     }
     // A hash in place of the message reaches `initialize` as keywords.
     let keywords = message.is_some_and(|message| message.is::<Hash>());
-    let exception = vm.call_with(maker, name, Arguments { values: message.as_slice(), keywords }, Block::NONE)?;
+    let exception =
+        vm.call_with(maker, name, Arguments { values: message.as_slice(), keywords }, Block::NONE)?;
     if !vm.is_a(exception, ClassId::EXCEPTION) {
         raise!(vm, TYPE_ERROR, "exception object expected");
     }
@@ -66,9 +73,13 @@ pub(crate) fn exception_for(vm: &mut Vm, mut arguments: Arguments) -> Result {
     }
     let exception = from_arguments(vm, arguments)?;
     match cause {
-        Some(cause) if !cause.is_nil() && !vm.is_a(cause, ClassId::EXCEPTION) => raise!(vm, TYPE_ERROR, "exception object expected"),
+        Some(cause) if !cause.is_nil() && !vm.is_a(cause, ClassId::EXCEPTION) => {
+            raise!(vm, TYPE_ERROR, "exception object expected")
+        }
         Some(cause) if cause == exception => {}
-        Some(cause) if causes(vm, cause).any(|earlier| earlier == exception) => raise!(vm, ARGUMENT_ERROR, "circular causes"),
+        Some(cause) if causes(vm, cause).any(|earlier| earlier == exception) => {
+            raise!(vm, ARGUMENT_ERROR, "circular causes")
+        }
         Some(cause) => vm.init_ivar(exception, symbol!("__cause"), cause),
         None => {}
     }

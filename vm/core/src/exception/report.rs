@@ -2,7 +2,9 @@
 
 use std::io::IsTerminal;
 
-use superrb_runtime::{Arguments, Array, Block, ClassId, Hash, Keywords, Result, Str, Value, Vm, raise, symbol};
+use superrb_runtime::{
+    Arguments, Array, Block, ClassId, Hash, Keywords, Result, Str, Value, Vm, raise, symbol,
+};
 
 const BOLD: &str = "\x1b[1m";
 const UNDERLINED: &str = "\x1b[1;4m";
@@ -32,7 +34,11 @@ fn decorate(vm: &Vm, exception: Value, message: &str, highlight: bool) -> String
     let class = vm.real_class_of(exception);
     let [bold, underlined, plain] = if highlight { [BOLD, UNDERLINED, PLAIN] } else { [""; 3] };
     if message.is_empty() {
-        let name = if class.id() == ClassId::RUNTIME_ERROR { "unhandled exception".into() } else { class.display(vm) };
+        let name = if class.id() == ClassId::RUNTIME_ERROR {
+            "unhandled exception".into()
+        } else {
+            class.display(vm)
+        };
         return format!("{underlined}{name}{plain}");
     }
     let mut lines = message.split('\n');
@@ -51,7 +57,10 @@ fn detailed_message(vm: &mut Vm, this: Value, keywords: Keywords) -> Result<Stri
     let highlight = highlight_option(vm, keywords)? == Some(true);
     let message = vm.call(this, symbol!("message"), &[])?;
     let message = vm.try_string(message)?.map(|message| message.lossy(vm).into_owned()).unwrap_or_default();
-    let hint = vm.ivar(this, symbol!("__hint")).and_then(Value::cast::<Str>).map(|hint| format!("\n{}", hint.lossy(vm)));
+    let hint = vm
+        .ivar(this, symbol!("__hint"))
+        .and_then(Value::cast::<Str>)
+        .map(|hint| format!("\n{}", hint.lossy(vm)));
     Ok(decorate(vm, this, &message, highlight) + &hint.unwrap_or_default())
 }
 
@@ -64,7 +73,8 @@ struct Style {
 
 impl Style {
     fn headline(&self, vm: &mut Vm, exception: Value) -> Result<String> {
-        let (name, arguments) = (symbol!("detailed_message"), Arguments { values: &[*self.options], keywords: true });
+        let (name, arguments) =
+            (symbol!("detailed_message"), Arguments { values: &[*self.options], keywords: true });
         if vm.find_method(exception, name).is_some()
             && let detailed = vm.call_with(exception, name, arguments, Block::NONE)?
             && let Some(text) = vm.try_string(detailed)?
@@ -78,7 +88,8 @@ impl Style {
     /// One exception, without its causes.
     fn describe(&self, vm: &mut Vm, exception: Value) -> Result<String> {
         let backtrace = vm.call(exception, symbol!("backtrace"), &[])?;
-        let entries = backtrace.cast::<Array>().into_iter().flat_map(Array::iter).filter_map(Value::cast::<Str>);
+        let entries =
+            backtrace.cast::<Array>().into_iter().flat_map(Array::iter).filter_map(Value::cast::<Str>);
         let entries: Vec<String> = entries.map(|entry| entry.lossy(vm).into_owned()).collect();
         let place = match entries.first() {
             Some(innermost) => innermost.clone(),
@@ -91,7 +102,13 @@ impl Style {
         let callers = entries.get(1..).unwrap_or_default();
         let width = entries.len().to_string().len() + 4;
         let mut lines: Vec<String> = (callers.iter().zip(1..))
-            .map(|(entry, depth)| if self.innermost_last { format!("\t{depth:width$}: from {entry}\n") } else { format!("\tfrom {entry}\n") })
+            .map(|(entry, depth)| {
+                if self.innermost_last {
+                    format!("\t{depth:width$}: from {entry}\n")
+                } else {
+                    format!("\tfrom {entry}\n")
+                }
+            })
             .collect();
         let (head, tail) = KEPT_LINES;
         if vm.is_a(exception, ClassId::SYSTEM_STACK_ERROR) && lines.len() > head + tail + 5 {
@@ -125,8 +142,12 @@ fn full_message(vm: &mut Vm, this: Value, keywords: Keywords) -> Result<String> 
     };
     let style = Style { highlight, innermost_last, options };
     let mut seen = std::collections::HashSet::from([this]);
-    let chain = Array::collect(vm, std::iter::once(this).chain(super::raising::causes(vm, this).take_while(|&cause| seen.insert(cause))));
-    let mut parts = chain.iter().map(|exception| style.describe(vm, exception)).collect::<Result<Vec<_>>>()?;
+    let chain = Array::collect(
+        vm,
+        std::iter::once(this).chain(super::raising::causes(vm, this).take_while(|&cause| seen.insert(cause))),
+    );
+    let mut parts =
+        chain.iter().map(|exception| style.describe(vm, exception)).collect::<Result<Vec<_>>>()?;
     if parts.len() > 1 {
         parts = parts.into_iter().map(ended).collect();
     }

@@ -12,7 +12,11 @@ fn sign(vm: &mut Vm, this: Value, order: Value, other: Value) -> Result<i64> {
         return Ok(order.signum());
     }
     if order.is_nil() {
-        let shown = if other.is_heap() && other.as_float().is_none() { vm.class_name_of(other) } else { vm.inspect(other)? };
+        let shown = if other.is_heap() && other.as_float().is_none() {
+            vm.class_name_of(other)
+        } else {
+            vm.inspect(other)?
+        };
         raise!(vm, ARGUMENT_ERROR, "comparison of {} with {shown} failed", vm.class_name_of(this));
     }
     if vm.call(order, sym::GREATER, &[0.into()])?.truthy() {

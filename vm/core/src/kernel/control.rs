@@ -1,6 +1,8 @@
 //! `catch` and `throw`, and what running code can ask about itself.
 
-use superrb_runtime::{Block, ClassId, Exit, Fiber, Method, Native, NativeData, Result, Tracer, Value, Vm, error, symbol};
+use superrb_runtime::{
+    Block, ClassId, Exit, Fiber, Method, Native, NativeData, Result, Tracer, Value, Vm, error, symbol,
+};
 
 struct Catch {
     tag: Value,
@@ -26,7 +28,9 @@ pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::KERNEL)
         .function("catch", catch)
         .function("throw", throw)
-        .function("block_given?", |vm: &mut Vm, _: Value| vm.bytecode_frame().is_some_and(|frame| frame.has_block()))
+        .function("block_given?", |vm: &mut Vm, _: Value| {
+            vm.bytecode_frame().is_some_and(|frame| frame.has_block())
+        })
         .function("__method__", |vm: &mut Vm, _: Value| running_method(vm).map(Method::original_name))
         .function("__callee__", |vm: &mut Vm, _: Value| running_method(vm).map(Method::name));
 }
@@ -53,5 +57,9 @@ fn throw(vm: &mut Vm, _: Value, tag: Value, value: Option<Value>) -> Result {
         return Err(vm.take_exit(catch.exit, value));
     }
     let shown = vm.inspect(tag)?;
-    Err(error!(vm, UNCAUGHT_THROW_ERROR, "uncaught throw {shown}").with(vm, symbol!("__tag"), tag).with(vm, symbol!("__value"), value))
+    Err(error!(vm, UNCAUGHT_THROW_ERROR, "uncaught throw {shown}").with(vm, symbol!("__tag"), tag).with(
+        vm,
+        symbol!("__value"),
+        value,
+    ))
 }

@@ -1,6 +1,8 @@
 //! `dup` and `clone`: a blank object, the instance variables, then the class's `initialize_copy`.
 
-use superrb_runtime::{Arguments, Block, ClassId, Keywords, Module, Native, Proc, Result, Value, Vm, raise, symbol};
+use superrb_runtime::{
+    Arguments, Block, ClassId, Keywords, Module, Native, Proc, Result, Value, Vm, raise, symbol,
+};
 
 use crate::callable::method::MethodObject;
 use crate::eval::binding::Binding;
@@ -20,7 +22,11 @@ pub(super) fn install(vm: &Vm) {
 }
 
 fn is_its_own_copy(vm: &Vm, value: Value) -> bool {
-    !value.is_heap() || matches!(vm.class_id_of(value), ClassId::INTEGER | ClassId::FLOAT | ClassId::RATIONAL | ClassId::COMPLEX)
+    !value.is_heap()
+        || matches!(
+            vm.class_id_of(value),
+            ClassId::INTEGER | ClassId::FLOAT | ClassId::RATIONAL | ClassId::COMPLEX
+        )
 }
 
 fn uninitialized_copy(vm: &Vm, original: Value) -> Result {
@@ -48,14 +54,17 @@ fn clone(vm: &mut Vm, this: Value, keywords: Keywords) -> Result {
     let freeze = freeze.and_then(Value::non_nil);
     match freeze {
         None | Some(Value::TRUE) if is_its_own_copy(vm, this) => return Ok(this),
-        Some(Value::FALSE) if is_its_own_copy(vm, this) => raise!(vm, ARGUMENT_ERROR, "can't unfreeze {}", vm.class_name_of(this)),
+        Some(Value::FALSE) if is_its_own_copy(vm, this) => {
+            raise!(vm, ARGUMENT_ERROR, "can't unfreeze {}", vm.class_name_of(this))
+        }
         None | Some(Value::TRUE | Value::FALSE) => {}
         Some(other) => raise!(vm, ARGUMENT_ERROR, "unexpected value for freeze: {}", vm.class_name_of(other)),
     }
     let copy = uninitialized_copy(vm, this)?;
     copy_singleton(vm, copy, this)?;
     let values = [this, keywords.0.map_or(Value::NIL, Value::from)];
-    let arguments = Arguments { values: &values[..1 + usize::from(freeze.is_some())], keywords: freeze.is_some() };
+    let arguments =
+        Arguments { values: &values[..1 + usize::from(freeze.is_some())], keywords: freeze.is_some() };
     vm.call_with(copy, symbol!("initialize_clone"), arguments, Block::NONE)?;
     if freeze.map_or(this.is_frozen(), Value::truthy) {
         copy.freeze();

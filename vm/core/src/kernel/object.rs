@@ -1,13 +1,17 @@
 //! What every object answers: its class, its methods, equality and `inspect`.
 
-use superrb_runtime::{ClassId, Definition, Module, Rest, Result, Str, Symbol, Value, Visibility, Vm, raise, sym, symbol};
+use superrb_runtime::{
+    ClassId, Definition, Module, Rest, Result, Str, Symbol, Value, Visibility, Vm, raise, sym, symbol,
+};
 
 pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::BASIC_OBJECT)
         .private("initialize", |_: &mut Vm, _: Value| ())
         .method("== equal?", |_: &mut Vm, this: Value, other: Value| this == other)
         .method("!", |_: &mut Vm, this: Value| !this.truthy())
-        .method("!=", |vm: &mut Vm, this: Value, other: Value| vm.call(this, sym::EQUAL, &[other]).map(|equal| !equal.truthy()))
+        .method("!=", |vm: &mut Vm, this: Value, other: Value| {
+            vm.call(this, sym::EQUAL, &[other]).map(|equal| !equal.truthy())
+        })
         .define("__send__", Visibility::Public, Definition::Send { public_only: false })
         .private("method_missing", method_missing)
         .private(
@@ -31,8 +35,12 @@ pub(super) fn install(vm: &Vm) {
         .method("freeze", freeze)
         .method("eql?", |_: &mut Vm, this: Value, other: Value| this == other)
         .method("===", |vm: &mut Vm, this: Value, other: Value| vm.equal(this, other))
-        .method("<=>", |vm: &mut Vm, this: Value, other: Value| vm.equal(this, other).map(|equal| equal.then_some(0)))
-        .method("!~", |vm: &mut Vm, this: Value, other: Value| vm.call(this, symbol!("=~"), &[other]).map(|found| !found.truthy()))
+        .method("<=>", |vm: &mut Vm, this: Value, other: Value| {
+            vm.equal(this, other).map(|equal| equal.then_some(0))
+        })
+        .method("!~", |vm: &mut Vm, this: Value, other: Value| {
+            vm.call(this, symbol!("=~"), &[other]).map(|found| !found.truthy())
+        })
         .method("respond_to?", respond_to)
         .private("respond_to_missing?", |_: &mut Vm, _: Value, _: Value, _: Value| false)
         .method("to_s", |vm: &mut Vm, this: Value| vm.default_to_s(this))
@@ -58,9 +66,17 @@ fn freeze(vm: &mut Vm, this: Value) -> Value {
     this
 }
 
-pub(crate) fn responds_to_missing(vm: &mut Vm, object: Value, name: Symbol, include_all: bool) -> Result<bool> {
+pub(crate) fn responds_to_missing(
+    vm: &mut Vm,
+    object: Value,
+    name: Symbol,
+    include_all: bool,
+) -> Result<bool> {
     let hook = symbol!("respond_to_missing?");
-    if vm.find_method(object, hook).is_none_or(|method| method.is_core() && method.owner().id() == ClassId::KERNEL) {
+    if vm
+        .find_method(object, hook)
+        .is_none_or(|method| method.is_core() && method.owner().id() == ClassId::KERNEL)
+    {
         return Ok(false);
     }
     Ok(vm.call(object, hook, &[name.into(), include_all.into()])?.truthy())
@@ -76,8 +92,10 @@ fn respond_to(vm: &mut Vm, this: Value, name: Symbol, include_all: Option<bool>)
 
 fn inspect(vm: &mut Vm, this: Value) -> Result<Str> {
     let names = super::variables::names(vm, this);
-    let chosen = vm.call_if_defined(this, symbol!("instance_variables_to_inspect"), &[])?.and_then(Value::non_nil);
-    let chosen = match chosen.map(|chosen| chosen.cast::<superrb_runtime::Array>().ok_or(chosen)).transpose() {
+    let chosen =
+        vm.call_if_defined(this, symbol!("instance_variables_to_inspect"), &[])?.and_then(Value::non_nil);
+    let chosen = match chosen.map(|chosen| chosen.cast::<superrb_runtime::Array>().ok_or(chosen)).transpose()
+    {
         Ok(chosen) => chosen.unwrap_or(names),
         Err(other) => raise!(
             vm,
@@ -92,7 +110,9 @@ fn inspect(vm: &mut Vm, this: Value) -> Result<Str> {
         let shown = names.iter().filter(|&name| chosen == names || chosen.iter().any(|held| held == name));
         for (index, name) in shown.filter_map(Value::as_symbol).enumerate() {
             let value = vm.inspect_string(vm.ivar(this, name).unwrap_or_default())?;
-            text.extend([if index == 0 { &b" "[..] } else { b", " }, name.bytes(), b"=", value.bytes(vm)].concat());
+            text.extend(
+                [if index == 0 { &b" "[..] } else { b", " }, name.bytes(), b"=", value.bytes(vm)].concat(),
+            );
         }
         Ok(())
     })?;

@@ -11,10 +11,14 @@ pub(super) fn install(vm: &Vm) {
             .without_new()
             .method("&", |_: &mut Vm, this: bool, other: bool| this & other)
             .method("===", |_: &mut Vm, this: Value, other: Value| this == other)
-            .method(if class == ClassId::NIL { "to_s" } else { "to_s inspect" }, |vm: &mut Vm, this: Value| {
-                vm.ivar(*vm.class_of(this), symbol!("__text"))
-            })
-            .method(if class == ClassId::TRUE { "^" } else { "^ |" }, |_: &mut Vm, this: bool, other: bool| this ^ other);
+            .method(
+                if class == ClassId::NIL { "to_s" } else { "to_s inspect" },
+                |vm: &mut Vm, this: Value| vm.ivar(*vm.class_of(this), symbol!("__text")),
+            )
+            .method(
+                if class == ClassId::TRUE { "^" } else { "^ |" },
+                |_: &mut Vm, this: bool, other: bool| this ^ other,
+            );
     }
     vm.builtins(ClassId::TRUE).method("|", |_: &mut Vm, _: Value, _: Value| true);
     vm.builtins(ClassId::NIL)

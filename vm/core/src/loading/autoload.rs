@@ -8,11 +8,16 @@ use crate::module::{constants, names, scope};
 pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::MODULE).method("autoload", register).method("autoload?", pending_file);
     vm.builtins(ClassId::KERNEL)
-        .function("autoload", |vm: &mut Vm, _: Value, name: Symbol, file: Value| register(vm, caller_module(vm)?, name, file))
+        .function("autoload", |vm: &mut Vm, _: Value, name: Symbol, file: Value| {
+            register(vm, caller_module(vm)?, name, file)
+        })
         .function("autoload?", |vm: &mut Vm, _: Value, name: Symbol, inherit: Option<bool>| {
             pending_file(vm, caller_module(vm)?, name, inherit)
         });
-    vm.builtins(ClassId::CORE).method("autoload_constant", |vm: &mut Vm, _: Value, module: Module, name: Symbol| load(vm, module, name));
+    vm.builtins(ClassId::CORE)
+        .method("autoload_constant", |vm: &mut Vm, _: Value, module: Module, name: Symbol| {
+            load(vm, module, name)
+        });
 }
 
 fn caller_module(vm: &Vm) -> Result<Module> {
@@ -26,7 +31,9 @@ fn files(vm: &Vm, module: Module) -> Option<Hash> {
 
 fn register(vm: &mut Vm, module: Module, name: Symbol, file: Value) -> Result<()> {
     let file = super::to_path(vm, file)?;
-    names::checked(vm, *module, name.into(), names::is_constant, |name| format!("autoload must be constant name: {name}"))?;
+    names::checked(vm, *module, name.into(), names::is_constant, |name| {
+        format!("autoload must be constant name: {name}")
+    })?;
     if file.as_os_str().is_empty() {
         raise!(vm, ARGUMENT_ERROR, "empty file name");
     }
@@ -56,21 +63,27 @@ fn file_to_load(vm: &mut Vm, module: Module, name: Symbol) -> Result<Option<Str>
 
 /// Whether `module` itself has the constant, or can still load it.
 pub(crate) fn is_defined(vm: &mut Vm, module: Module, name: Symbol) -> bool {
-    module.own_constant(name).is_some() && (!is_pending(module, name) || matches!(file_to_load(vm, module, name), Ok(Some(_))))
+    module.own_constant(name).is_some()
+        && (!is_pending(module, name) || matches!(file_to_load(vm, module, name), Ok(Some(_))))
 }
 
 fn pending_file(vm: &mut Vm, this: Module, name: Symbol, inherit: Option<bool>) -> Result<Option<Str>> {
     let mut owners = std::iter::once(this).chain(this.ancestors().filter(|_| inherit != Some(false)));
-    owners.find(|owner| owner.own_constant(name).is_some()).map_or(Ok(None), |owner| file_to_load(vm, owner, name))
+    owners
+        .find(|owner| owner.own_constant(name).is_some())
+        .map_or(Ok(None), |owner| file_to_load(vm, owner, name))
 }
 
 /// Requires the file of a pending constant. If that does not define it, the constant is gone.
 pub(crate) fn load(vm: &mut Vm, module: Module, name: Symbol) -> Result<()> {
     let Some(file) = file_to_load(vm, module, name)? else { return Ok(()) };
     let require = |vm: &mut Vm| vm.call(vm.main, symbol!("require"), &[*file]);
-    if vm.guard_recursion(symbol!("autoload"), *module, name.into(), require)?.is_some() && is_pending(module, name) {
+    if vm.guard_recursion(symbol!("autoload"), *module, name.into(), require)?.is_some()
+        && is_pending(module, name)
+    {
         module.remove_constant(vm, name);
-        let expected = format!("Expected {} to define {}::{name} but it didn't", file.lossy(vm), module.display(vm));
+        let expected =
+            format!("Expected {} to define {}::{name} but it didn't", file.lossy(vm), module.display(vm));
         crate::warning::warn_verbose(vm, &expected)?;
     }
     Ok(())

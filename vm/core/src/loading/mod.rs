@@ -10,7 +10,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use superrb_compiler::{Kind, Options};
-use superrb_runtime::{Array, ClassId, Error, Iseq, Module, Native, NativeData, Result, Str, Symbol, Tracer, Value, Vm, error, symbol};
+use superrb_runtime::{
+    Array, ClassId, Error, Iseq, Module, Native, NativeData, Result, Str, Symbol, Tracer, Value, Vm, error,
+    symbol,
+};
 
 use features::Feature;
 use search::Found;
@@ -47,10 +50,13 @@ pub(crate) fn install(vm: &Vm) {
         vm.define_global(name, *Array::new(vm), None, Some(crate::program::read_only));
         aliases.iter().for_each(|alias| vm.alias_global(Symbol::new(alias), Symbol::new(name)));
     }
-    let load_path = vm.singleton_class(*global_list(vm, symbol!("$LOAD_PATH"))).expect("an array can have one");
+    let load_path =
+        vm.singleton_class(*global_list(vm, symbol!("$LOAD_PATH"))).expect("an array can have one");
     vm.builtins_of(load_path).method("resolve_feature_path", resolve_feature_path);
     vm.builtins(ClassId::KERNEL)
-        .function("require", |vm: &mut Vm, _: Value, feature: Value| to_path(vm, feature).and_then(|feature| require(vm, &feature)))
+        .function("require", |vm: &mut Vm, _: Value, feature: Value| {
+            to_path(vm, feature).and_then(|feature| require(vm, &feature))
+        })
         .function("require_relative", require_relative)
         .function("load", load)
         .function("__dir__", current_directory);
@@ -71,7 +77,8 @@ fn string_path(vm: &Vm, text: Str) -> PathBuf {
 
 /// A path, from a string or anything with `to_path`.
 fn to_path(vm: &mut Vm, value: Value) -> Result<PathBuf> {
-    let converted = if value.is::<Str>() { None } else { vm.call_if_defined(value, symbol!("to_path"), &[])? };
+    let converted =
+        if value.is::<Str>() { None } else { vm.call_if_defined(value, symbol!("to_path"), &[])? };
     let text = vm.convert::<Str>(converted.unwrap_or(value))?;
     if text.bytes(vm).contains(&0) {
         return Err(error!(vm, ARGUMENT_ERROR, "path name contains null byte"));
@@ -93,7 +100,8 @@ pub(crate) fn real_path_of(vm: &mut Vm, name: &str) -> Option<PathBuf> {
 /// The directory of the calling code. Evaluated text has one only if it was given a file name.
 fn caller_directory(vm: &mut Vm) -> Option<PathBuf> {
     let file = vm.caller_frame()?.iseq()?.unit().file.clone();
-    let path = real_path_of(vm, &file).or_else(|| (!file.starts_with("(eval")).then(|| PathBuf::from(&*file)))?;
+    let path =
+        real_path_of(vm, &file).or_else(|| (!file.starts_with("(eval")).then(|| PathBuf::from(&*file)))?;
     Some(path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned())
 }
 
@@ -106,7 +114,8 @@ fn indexed_loader(vm: &mut Vm) -> Native<Loader> {
     let (loader, features) = (vm.state::<Loader>(), global_list(vm, symbol!("$LOADED_FEATURES")));
     let known = &loader.get(vm).indexed;
     let kept = if features.as_slice(vm).starts_with(known) { known.len() } else { 0 };
-    let added: Vec<PathBuf> = features.iter().skip(kept).filter_map(Value::cast).map(|text| string_path(vm, text)).collect();
+    let added: Vec<PathBuf> =
+        features.iter().skip(kept).filter_map(Value::cast).map(|text| string_path(vm, text)).collect();
     let Loader { indexed, loaded, .. } = loader.get_mut(vm);
     if kept == 0 {
         indexed.clear();
@@ -129,18 +138,28 @@ fn status(vm: &mut Vm, feature: &Path) -> Result<Status> {
     let found = search::feature(vm, feature)?;
     let loader = indexed_loader(vm).get(vm);
     let name = match &found {
-        _ if !search::is_explicit(feature) && loader.loaded.contains(&search::with_ruby_extension(feature)) => return Ok(Status::Loaded),
+        _ if !search::is_explicit(feature)
+            && loader.loaded.contains(&search::with_ruby_extension(feature)) =>
+        {
+            return Ok(Status::Loaded);
+        }
         Some(Found::BuiltIn(_, Feature::Core)) => return Ok(Status::Loaded),
         Some(Found::BuiltIn(name, _)) => search::with_ruby_extension(Path::new(name)),
         Some(Found::Source(path) | Found::Extension(path)) => path.clone(),
-        None if loader.loaded.contains(feature) || loader.loaded.contains(&search::expand(&search::with_ruby_extension(feature))) => {
+        None if loader.loaded.contains(feature)
+            || loader.loaded.contains(&search::expand(&search::with_ruby_extension(feature))) =>
+        {
             return Ok(Status::Loaded);
         }
         None => return Ok(Status::Missing),
     };
     let other_name = || loader.required_as.get(&name.canonicalize().ok()?);
     Ok(match found {
-        _ if loader.loaded.contains(&name) || other_name().is_some_and(|other| loader.loaded.contains(other)) => Status::Loaded,
+        _ if loader.loaded.contains(&name)
+            || other_name().is_some_and(|other| loader.loaded.contains(other)) =>
+        {
+            Status::Loaded
+        }
         _ if loader.in_progress.contains(&name) => Status::Loading(name),
         Some(found) => Status::Ready(name, found),
         None => Status::Missing,
@@ -157,20 +176,27 @@ fn require(vm: &mut Vm, feature: &Path) -> Result<bool> {
         Status::Ready(name, found) => (name, found),
         Status::Loaded => return Ok(false),
         Status::Loading(name) => {
-            let message = format!("loading in progress, circular require considered harmful - {}", name.display());
+            let message =
+                format!("loading in progress, circular require considered harmful - {}", name.display());
             return crate::warning::warn_verbose(vm, &message).map(|()| false);
         }
         Status::Missing if search::is_explicit(feature) => return Err(load_error(vm, feature, "")),
-        Status::Missing => return Err(load_error(vm, feature, "").with(vm, symbol!("__hint"), Str::new(vm, HINT))),
+        Status::Missing => {
+            return Err(load_error(vm, feature, "").with(vm, symbol!("__hint"), Str::new(vm, HINT)));
+        }
     };
     let loader = vm.state::<Loader>();
     loader.get_mut(vm).in_progress.push(name.clone());
     let outcome = match found {
         Found::Source(path) => run_file(vm, &path, None),
-        Found::BuiltIn(name, Feature::Ruby(source)) => run(vm, format!("<internal:{name}>").into(), source.as_bytes(), None),
+        Found::BuiltIn(name, Feature::Ruby(source)) => {
+            run(vm, format!("<internal:{name}>").into(), source.as_bytes(), None)
+        }
         Found::BuiltIn(_, Feature::Native(install)) => install(vm),
         Found::BuiltIn(_, Feature::Core) => Ok(()),
-        Found::Extension(_) => Err(load_error(vm, feature, " (it is a C extension, which superrb does not run)")),
+        Found::Extension(_) => {
+            Err(load_error(vm, feature, " (it is a C extension, which superrb does not run)"))
+        }
     };
     loader.get_mut(vm).in_progress.retain(|other| *other != name);
     outcome?;
@@ -189,7 +215,9 @@ fn require_relative(vm: &mut Vm, _: Value, feature: Value) -> Result<bool> {
 
 fn load(vm: &mut Vm, _: Value, file: Value, wrap: Option<Value>) -> Result<bool> {
     let file = to_path(vm, file)?;
-    let path = search::file(vm, &file)?.or_else(|| file.is_file().then(|| file.clone())).ok_or_else(|| load_error(vm, &file, ""))?;
+    let path = search::file(vm, &file)?
+        .or_else(|| file.is_file().then(|| file.clone()))
+        .ok_or_else(|| load_error(vm, &file, ""))?;
     let wrapper = wrap.filter(|wrap| wrap.truthy()).map(|wrap| {
         let given = wrap.cast::<Module>().filter(|module| !module.is_class());
         given.unwrap_or_else(|| Module::new_module(vm, vm.class(ClassId::MODULE)))

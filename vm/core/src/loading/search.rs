@@ -22,7 +22,9 @@ pub(super) fn is_explicit(name: &Path) -> bool {
 /// The absolute path, without `.` or `..`. Symbolic links stay as they are.
 pub(super) fn expand(path: &Path) -> PathBuf {
     let from_home = path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    let absolute = from_home.or_else(|| std::path::absolute(Path::new(".").join(path)).ok()).unwrap_or_else(|| path.into());
+    let absolute = from_home
+        .or_else(|| std::path::absolute(Path::new(".").join(path)).ok())
+        .unwrap_or_else(|| path.into());
     let mut expanded = PathBuf::new();
     for component in absolute.components() {
         match component {

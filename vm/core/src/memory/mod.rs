@@ -21,7 +21,8 @@ pub(crate) fn install(vm: &Vm) {
 
 pub(crate) fn install_objspace(vm: &mut Vm) -> Result<()> {
     let object_space = vm.define_module(vm.class(ClassId::OBJECT), "ObjectSpace");
-    vm.builtins_of(object_space).function("memsize_of", |vm: &mut Vm, _: Value, object: Value| vm.size_of(object));
+    vm.builtins_of(object_space)
+        .function("memsize_of", |vm: &mut Vm, _: Value, object: Value| vm.size_of(object));
     Ok(())
 }
 
@@ -38,7 +39,9 @@ fn statistics(vm: &Vm) -> [(&'static str, u64); 4] {
 fn stat(vm: &mut Vm, _: Value, wanted: Option<Value>) -> Result {
     let figures = statistics(vm).map(|(name, figure)| (Symbol::new(name), Value::count(figure as usize)));
     if let Some(key) = wanted.and_then(Value::as_symbol) {
-        let Some(&(_, figure)) = figures.iter().find(|(name, _)| *name == key) else { raise!(vm, ARGUMENT_ERROR, "unknown key: {key}") };
+        let Some(&(_, figure)) = figures.iter().find(|(name, _)| *name == key) else {
+            raise!(vm, ARGUMENT_ERROR, "unknown key: {key}")
+        };
         return Ok(figure);
     }
     let hash = match wanted.and_then(Value::non_nil).map(Value::cast::<Hash>) {
@@ -56,7 +59,11 @@ fn instances(vm: &mut Vm, _: Value, class: Module) -> Result<Array> {
     if !class.inherits(vm.class(ClassId::MODULE)) {
         raise!(vm, NOT_IMPLEMENTED_ERROR, "ObjectSpace.each_object lists only classes and modules");
     }
-    let is_unseen_metaclass = |module: Module| module.attached().is_some_and(Value::is::<Module>) && module.own_methods().is_empty();
-    let is_shown = |&module: &Module| module.id() != ClassId::CORE && !is_unseen_metaclass(module) && vm.is_kind_of(*module, class);
+    let is_unseen_metaclass = |module: Module| {
+        module.attached().is_some_and(Value::is::<Module>) && module.own_methods().is_empty()
+    };
+    let is_shown = |&module: &Module| {
+        module.id() != ClassId::CORE && !is_unseen_metaclass(module) && vm.is_kind_of(*module, class)
+    };
     Ok(Array::collect(vm, vm.modules().into_iter().filter(is_shown)))
 }

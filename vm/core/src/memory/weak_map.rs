@@ -1,6 +1,8 @@
 //! `ObjectSpace::WeakMap`: an entry lasts only while both its key and its value do.
 
-use superrb_runtime::{Array, Block, ClassId, Module, Native, NativeData, OrderedMap, Result, Tracer, Value, Vm};
+use superrb_runtime::{
+    Array, Block, ClassId, Module, Native, NativeData, OrderedMap, Result, Tracer, Value, Vm,
+};
 
 #[derive(Default)]
 struct WeakMap(OrderedMap<Value, Value>);
@@ -32,7 +34,9 @@ pub(super) fn install(vm: &Vm, object_space: Module) {
             this.get_mut(vm).0.insert(key, value);
             value
         })
-        .method("key? include? member?", |vm: &mut Vm, this: Map, key: Value| this.get(vm).0.contains_key(&key))
+        .method("key? include? member?", |vm: &mut Vm, this: Map, key: Value| {
+            this.get(vm).0.contains_key(&key)
+        })
         .method("size length", |vm: &mut Vm, this: Map| this.get(vm).0.len())
         .method("keys", |vm: &mut Vm, this: Map| Array::collect(vm, this.get(vm).0.keys().copied()))
         .method("values", |vm: &mut Vm, this: Map| Array::collect(vm, this.get(vm).0.values().copied()))

@@ -1,12 +1,16 @@
 //! `Class`.
 
-use superrb_runtime::{Allocator, Array, Block, ClassId, Module, ModuleKind, Rest, Result, Value, Vm, raise, sym, symbol};
+use superrb_runtime::{
+    Allocator, Array, Block, ClassId, Module, ModuleKind, Rest, Result, Value, Vm, raise, sym, symbol,
+};
 
 pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::CLASS)
         .allocator(uninitialized)
         .singleton("new", new_class)
-        .private("initialize", |vm: &mut Vm, _: Value, _: Rest| -> Result { raise!(vm, TYPE_ERROR, "already initialized class") })
+        .private("initialize", |vm: &mut Vm, _: Value, _: Rest| -> Result {
+            raise!(vm, TYPE_ERROR, "already initialized class")
+        })
         .method("new", new_instance)
         .method("allocate", |vm: &mut Vm, this: Module| this.allocate_instance(vm))
         .method("superclass", superclass)
@@ -36,9 +40,15 @@ pub(crate) fn new_subclass(vm: &Vm, superclass: Value) -> Result<Module> {
             let given = if superclass.is::<Module>() { "an instance of Module" } else { &given };
             raise!(vm, TYPE_ERROR, "superclass must be an instance of Class (given {given})")
         }
-        Some(parent) if parent.attached().is_some() => raise!(vm, TYPE_ERROR, "can't make subclass of singleton class"),
-        Some(parent) if parent.id() == ClassId::CLASS => raise!(vm, TYPE_ERROR, "can't make subclass of Class"),
-        Some(parent) if is_uninitialized(parent) => raise!(vm, TYPE_ERROR, "can't inherit uninitialized class"),
+        Some(parent) if parent.attached().is_some() => {
+            raise!(vm, TYPE_ERROR, "can't make subclass of singleton class")
+        }
+        Some(parent) if parent.id() == ClassId::CLASS => {
+            raise!(vm, TYPE_ERROR, "can't make subclass of Class")
+        }
+        Some(parent) if is_uninitialized(parent) => {
+            raise!(vm, TYPE_ERROR, "can't inherit uninitialized class")
+        }
         Some(parent) => Ok(Module::new_class(vm, parent)),
     }
 }

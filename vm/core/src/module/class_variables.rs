@@ -20,7 +20,9 @@ pub(super) fn install(vm: &Vm) {
 }
 
 fn checked_name(vm: &mut Vm, module: Module, name: Value) -> Result<Symbol> {
-    names::checked(vm, *module, name, names::is_class_variable, |name| format!("'{name}' is not allowed as a class variable name"))
+    names::checked(vm, *module, name, names::is_class_variable, |name| {
+        format!("'{name}' is not allowed as a class variable name")
+    })
 }
 
 /// The modules whose variables `module` sees. A module's singleton class sees that module's.
@@ -34,7 +36,13 @@ fn find(vm: &Vm, module: Module, name: Symbol) -> Result<Option<(Module, Value)>
     let mut holders = search_path(module).filter_map(|holder| Some((holder, vm.ivar(*holder, name)?)));
     let Some((first, value)) = holders.next() else { return Ok(None) };
     if let Some((last, _)) = holders.last().filter(|&(last, _)| last != first) {
-        raise!(vm, RUNTIME_ERROR, "class variable {name} of {} is overtaken by {}", first.display(vm), last.display(vm));
+        raise!(
+            vm,
+            RUNTIME_ERROR,
+            "class variable {name} of {} is overtaken by {}",
+            first.display(vm),
+            last.display(vm)
+        );
     }
     Ok(Some((first, value)))
 }

@@ -1,7 +1,9 @@
 //! Assigning constants, and reflection on them.
 
 use bstr::ByteSlice;
-use superrb_runtime::{Array, ClassId, Constant, Error, Module, Rest, Result, Str, Symbol, Value, Vm, raise, symbol};
+use superrb_runtime::{
+    Array, ClassId, Constant, Error, Module, Rest, Result, Str, Symbol, Value, Vm, raise, symbol,
+};
 
 use super::names;
 use crate::loading::autoload;
@@ -14,19 +16,31 @@ pub(super) fn install(vm: &Vm) {
             checked_name(vm, this, name).and_then(|name| assign(vm, this, name, value)).map(|()| value)
         })
         .method("const_defined?", |vm: &mut Vm, this: Module, path: Value, inherit: Option<bool>| {
-            find_path(vm, this, path, inherit != Some(false), autoload::is_defined).map(|found| found.is_some())
+            find_path(vm, this, path, inherit != Some(false), autoload::is_defined)
+                .map(|found| found.is_some())
         })
         .method("const_source_location", const_source_location)
-        .method("const_missing", |vm: &mut Vm, this: Module, name: Symbol| -> Result { Err(missing(vm, this, name)?) })
-        .method("constants", |vm: &mut Vm, this: Module, inherit: Option<bool>| list(vm, this, inherit != Some(false)))
+        .method("const_missing", |vm: &mut Vm, this: Module, name: Symbol| -> Result {
+            Err(missing(vm, this, name)?)
+        })
+        .method("constants", |vm: &mut Vm, this: Module, inherit: Option<bool>| {
+            list(vm, this, inherit != Some(false))
+        })
         .singleton("constants", visible_constants)
         .private("remove_const", remove_const)
-        .method("private_constant", |vm: &mut Vm, this: Module, names: Rest| mark(vm, this, &names, |entry| entry.private = true))
-        .method("public_constant", |vm: &mut Vm, this: Module, names: Rest| mark(vm, this, &names, |entry| entry.private = false))
-        .method("deprecate_constant", |vm: &mut Vm, this: Module, names: Rest| mark(vm, this, &names, |entry| entry.deprecated = true));
-    vm.builtins(ClassId::CORE).method("warn_deprecated_constant", |vm: &mut Vm, _: Value, module: Module, name: Symbol| {
-        warn_deprecated(vm, module, name)
-    });
+        .method("private_constant", |vm: &mut Vm, this: Module, names: Rest| {
+            mark(vm, this, &names, |entry| entry.private = true)
+        })
+        .method("public_constant", |vm: &mut Vm, this: Module, names: Rest| {
+            mark(vm, this, &names, |entry| entry.private = false)
+        })
+        .method("deprecate_constant", |vm: &mut Vm, this: Module, names: Rest| {
+            mark(vm, this, &names, |entry| entry.deprecated = true)
+        });
+    vm.builtins(ClassId::CORE)
+        .method("warn_deprecated_constant", |vm: &mut Vm, _: Value, module: Module, name: Symbol| {
+            warn_deprecated(vm, module, name)
+        });
 }
 
 pub(crate) fn checked_name(vm: &mut Vm, module: Module, name: Value) -> Result<Symbol> {
@@ -58,7 +72,8 @@ pub(crate) fn assign_quietly(vm: &mut Vm, module: Module, name: Symbol, value: V
             warning::warn_at(vm, file, *line, &format!("previous definition of {name} was here"))?;
         }
     }
-    let entry = Constant { value, location: vm.caller_location(), ..previous.unwrap_or(Constant::new(value)) };
+    let entry =
+        Constant { value, location: vm.caller_location(), ..previous.unwrap_or(Constant::new(value)) };
     module.put_constant(vm, name, entry);
     Ok(())
 }
@@ -90,12 +105,19 @@ fn search_path(vm: &Vm, module: Module, reach: Reach) -> impl Iterator<Item = Mo
     let object = vm.class(ClassId::OBJECT);
     let fallback = (reach == Reach::Everywhere && !module.is_class()).then_some(object);
     let inherited = [Some(module), fallback].into_iter().flatten().flat_map(Module::ancestors);
-    let reached = move |&ancestor: &Module| reach == Reach::Everywhere || reach == Reach::Ancestors && ancestor != object;
+    let reached = move |&ancestor: &Module| {
+        reach == Reach::Everywhere || reach == Reach::Ancestors && ancestor != object
+    };
     std::iter::once(module).chain(inherited.filter(reached))
 }
 
 /// The steps of `A::B`, each with how far to look for it, and the module that the first is in.
-fn parse_path(vm: &mut Vm, module: Module, path: Value, inherit: bool) -> Result<(Module, Vec<(Symbol, Reach)>)> {
+fn parse_path(
+    vm: &mut Vm,
+    module: Module,
+    path: Value,
+    inherit: bool,
+) -> Result<(Module, Vec<(Symbol, Reach)>)> {
     let whole = vm.convert::<Symbol>(path)?;
     let (start, text) = match whole.bytes().strip_prefix(b"::") {
         Some(rest) => (vm.class(ClassId::OBJECT), rest),
@@ -109,7 +131,10 @@ fn parse_path(vm: &mut Vm, module: Module, path: Value, inherit: bool) -> Result
         0 => Reach::Everywhere,
         _ => Reach::Ancestors,
     };
-    Ok((start, text.split_str("::").enumerate().map(|(index, name)| (Symbol::new(name), reach(index))).collect()))
+    Ok((
+        start,
+        text.split_str("::").enumerate().map(|(index, name)| (Symbol::new(name), reach(index))).collect(),
+    ))
 }
 
 /// The constant and its owner, after any autoload.
@@ -137,7 +162,9 @@ fn const_get(vm: &mut Vm, this: Module, path: Value, inherit: Option<bool>) -> R
         let scope = as_namespace(vm, scope)?;
         match load(vm, scope, name, reach)? {
             None => vm.call(*scope, symbol!("const_missing"), &[name.into()]),
-            Some((owner, constant)) if constant.deprecated => warn_deprecated(vm, owner, name).map(|()| constant.value),
+            Some((owner, constant)) if constant.deprecated => {
+                warn_deprecated(vm, owner, name).map(|()| constant.value)
+            }
             Some((_, constant)) => Ok(constant.value),
         }
     })
@@ -157,11 +184,20 @@ fn find_path(
         let Some((_, constant)) = load(vm, scope, name, reach)? else { return Ok(None) };
         scope = as_namespace(vm, constant.value)?;
     }
-    Ok(search_path(vm, scope, last_reach).find(|&owner| counts(vm, owner, last)).and_then(|owner| owner.own_constant(last)))
+    Ok(search_path(vm, scope, last_reach)
+        .find(|&owner| counts(vm, owner, last))
+        .and_then(|owner| owner.own_constant(last)))
 }
 
-fn const_source_location(vm: &mut Vm, this: Module, path: Value, inherit: Option<bool>) -> Result<Option<Array>> {
-    let found = find_path(vm, this, path, inherit != Some(false), |_, owner, name| owner.own_constant(name).is_some())?;
+fn const_source_location(
+    vm: &mut Vm,
+    this: Module,
+    path: Value,
+    inherit: Option<bool>,
+) -> Result<Option<Array>> {
+    let found = find_path(vm, this, path, inherit != Some(false), |_, owner, name| {
+        owner.own_constant(name).is_some()
+    })?;
     Ok(found.map(|constant| match constant.location {
         Some((file, line)) => crate::callable::location_pair(vm, &file, line),
         None => Array::new(vm),
@@ -171,12 +207,16 @@ fn const_source_location(vm: &mut Vm, this: Module, path: Value, inherit: Option
 fn public_names(vm: &Vm, owners: impl Iterator<Item = Module>) -> Array {
     let mut seen = std::collections::HashSet::new();
     let entries = owners.flat_map(Module::constants);
-    Array::collect(vm, entries.filter(|(name, constant)| seen.insert(*name) && !constant.private).map(|(name, _)| name))
+    Array::collect(
+        vm,
+        entries.filter(|(name, constant)| seen.insert(*name) && !constant.private).map(|(name, _)| name),
+    )
 }
 
 fn list(vm: &Vm, module: Module, inherit: bool) -> Array {
     let object = vm.class(ClassId::OBJECT);
-    let inherited = module.ancestors().take_while(|&ancestor| inherit && (ancestor != object || module == object));
+    let inherited =
+        module.ancestors().take_while(|&ancestor| inherit && (ancestor != object || module == object));
     public_names(vm, std::iter::once(module).chain(inherited))
 }
 
@@ -185,16 +225,24 @@ fn visible_constants(vm: &mut Vm, this: Module, inherit: Option<bool>) -> Array 
     if inherit.is_some() || this.id() != ClassId::MODULE {
         return list(vm, this, inherit != Some(false));
     }
-    let lexical = vm.caller_frame().into_iter().flat_map(|frame| frame.nesting(vm).iter()).filter_map(Value::cast);
+    let lexical =
+        vm.caller_frame().into_iter().flat_map(|frame| frame.nesting(vm).iter()).filter_map(Value::cast);
     public_names(vm, lexical.chain(search_path(vm, super::scope::lexical_module(vm), Reach::Everywhere)))
 }
 
 fn not_defined(vm: &Vm, module: Module, name: Symbol) -> Error {
-    vm.name_error(ClassId::NAME_ERROR, &format!("constant {}::{name} not defined", module.display(vm)), *module, name)
+    vm.name_error(
+        ClassId::NAME_ERROR,
+        &format!("constant {}::{name} not defined", module.display(vm)),
+        *module,
+        name,
+    )
 }
 
 fn remove_const(vm: &mut Vm, this: Module, name: Value) -> Result<Option<Value>> {
-    let name = names::checked(vm, *this, name, names::is_constant, |name| format!("'{name}' is not allowed as a constant name"))?;
+    let name = names::checked(vm, *this, name, names::is_constant, |name| {
+        format!("'{name}' is not allowed as a constant name")
+    })?;
     vm.check_frozen(*this)?;
     let removed = this.remove_constant(vm, name).ok_or_else(|| not_defined(vm, this, name))?;
     if removed.deprecated {

@@ -5,7 +5,12 @@ use superrb_runtime::{ClassId, Module, Result, Value, Vm, raise};
 pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::MODULE).private("initialize_copy", |vm: &mut Vm, this: Module, original: Module| {
         if this.name().is_some() {
-            raise!(vm, TYPE_ERROR, "already initialized {}", if this.is_class() { "class" } else { "module" });
+            raise!(
+                vm,
+                TYPE_ERROR,
+                "already initialized {}",
+                if this.is_class() { "class" } else { "module" }
+            );
         }
         copy_contents(vm, this, original);
         copy_singleton(vm, *this, *original).map(|()| this)

@@ -1,8 +1,8 @@
 //! Defining, aliasing and removing methods.
 
 use superrb_runtime::{
-    Array, Block, ClassId, Definition, Error, Method, Module, Native, Proc, Rest, Result, ScopeVisibility, Symbol, Value,
-    Visibility, Vm, raise, symbol,
+    Array, Block, ClassId, Definition, Error, Method, Module, Native, Proc, Rest, Result, ScopeVisibility,
+    Symbol, Value, Visibility, Vm, raise, symbol,
 };
 
 use super::{check_modifiable, names, scope};
@@ -11,17 +11,32 @@ use crate::warning;
 
 pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::MODULE)
-        .method("define_method", |vm: &mut Vm, this: Module, name: Symbol, body: Option<Value>, block: Block| {
-            define_from(vm, this, name, scope::visibility_in(vm, this), body, block)
-        })
+        .method(
+            "define_method",
+            |vm: &mut Vm, this: Module, name: Symbol, body: Option<Value>, block: Block| {
+                define_from(vm, this, name, scope::visibility_in(vm, this), body, block)
+            },
+        )
         .method("alias_method", alias_method)
-        .method("undef_method", |vm: &mut Vm, this: Module, names: Rest| each_name(vm, this, &names, undefine_method))
-        .method("remove_method", |vm: &mut Vm, this: Module, names: Rest| each_name(vm, this, &names, remove_method))
-        .method("attr_reader", |vm: &mut Vm, this: Module, names: Rest| attributes(vm, this, &names, &[reader]))
-        .method("attr_writer", |vm: &mut Vm, this: Module, names: Rest| attributes(vm, this, &names, &[writer]))
-        .method("attr_accessor", |vm: &mut Vm, this: Module, names: Rest| attributes(vm, this, &names, &[reader, writer]))
+        .method("undef_method", |vm: &mut Vm, this: Module, names: Rest| {
+            each_name(vm, this, &names, undefine_method)
+        })
+        .method("remove_method", |vm: &mut Vm, this: Module, names: Rest| {
+            each_name(vm, this, &names, remove_method)
+        })
+        .method("attr_reader", |vm: &mut Vm, this: Module, names: Rest| {
+            attributes(vm, this, &names, &[reader])
+        })
+        .method("attr_writer", |vm: &mut Vm, this: Module, names: Rest| {
+            attributes(vm, this, &names, &[writer])
+        })
+        .method("attr_accessor", |vm: &mut Vm, this: Module, names: Rest| {
+            attributes(vm, this, &names, &[reader, writer])
+        })
         .method("attr", attr)
-        .private("ruby2_keywords", |vm: &mut Vm, this: Module, names: Rest| each_name(vm, this, &names, ruby2_keywords).map(drop));
+        .private("ruby2_keywords", |vm: &mut Vm, this: Module, names: Rest| {
+            each_name(vm, this, &names, ruby2_keywords).map(drop)
+        });
     vm.builtins(ClassId::KERNEL).method(
         "define_singleton_method",
         |vm: &mut Vm, this: Value, name: Symbol, body: Option<Value>, block: Block| {
@@ -36,7 +51,10 @@ pub(super) fn each_name(
     names: &[Value],
     mut act: impl FnMut(&mut Vm, Module, Symbol) -> Result<()>,
 ) -> Result<Module> {
-    names.iter().try_for_each(|&name| vm.convert(name).and_then(|name| act(vm, module, name))).map(|()| module)
+    names
+        .iter()
+        .try_for_each(|&name| vm.convert(name).and_then(|name| act(vm, module, name)))
+        .map(|()| module)
 }
 
 /// Calls the hook for a change to a method: the module's own, or for a singleton class its object's.
@@ -77,7 +95,9 @@ fn warn_of_redefinition(vm: &mut Vm, previous: Method, method: Method) -> Result
     }
     warning::warn(vm, &format!("method redefined; discarding old {name}"))?;
     match crate::callable::method::source_of(vm, previous) {
-        Some(unit) => warning::warn_at(vm, &unit.file, unit.line, &format!("previous definition of {name} was here")),
+        Some(unit) => {
+            warning::warn_at(vm, &unit.file, unit.line, &format!("previous definition of {name} was here"))
+        }
         None => Ok(()),
     }
 }
@@ -105,7 +125,8 @@ pub(super) fn transplant(vm: &Vm, method: Method, owner: Module, visibility: Vis
 
 fn add_in_scope(vm: &mut Vm, method: Method, scope: ScopeVisibility) -> Result<()> {
     let (module, name) = (method.owner(), method.name());
-    let wanted = if let ScopeVisibility::Plain(visibility) = scope { visibility } else { Visibility::Private };
+    let wanted =
+        if let ScopeVisibility::Plain(visibility) = scope { visibility } else { Visibility::Private };
     add(vm, transplant(vm, method, module, visibility_for(module, name, wanted)))?;
     if scope == ScopeVisibility::ModuleFunction {
         add(vm, transplant(vm, method, vm.singleton_class(*module)?, Visibility::Public))?;
@@ -114,7 +135,13 @@ fn add_in_scope(vm: &mut Vm, method: Method, scope: ScopeVisibility) -> Result<(
 }
 
 /// Defines a method as `def` does.
-pub(crate) fn define(vm: &mut Vm, module: Module, name: Symbol, scope: ScopeVisibility, definition: Definition) -> Result<()> {
+pub(crate) fn define(
+    vm: &mut Vm,
+    module: Module,
+    name: Symbol,
+    scope: ScopeVisibility,
+    definition: Definition,
+) -> Result<()> {
     add_in_scope(vm, Method::new(vm, module, name, Visibility::Public, definition), scope)
 }
 
@@ -133,12 +160,19 @@ pub(super) fn define_from(
         let method = object.get(vm).method;
         match method.owner() {
             owner if !owner.is_class() || module.inherits(owner) => {}
-            owner if owner.attached().is_some() => raise!(vm, TYPE_ERROR, "can't bind singleton method to a different class"),
+            owner if owner.attached().is_some() => {
+                raise!(vm, TYPE_ERROR, "can't bind singleton method to a different class")
+            }
             owner => raise!(vm, TYPE_ERROR, "bind argument must be a subclass of {}", owner.display(vm)),
         }
         add_in_scope(vm, method.alias(vm, module, name, Visibility::Public), scope)?;
     } else {
-        raise!(vm, TYPE_ERROR, "wrong argument type {} (expected Proc/Method/UnboundMethod)", vm.class_name_of(body));
+        raise!(
+            vm,
+            TYPE_ERROR,
+            "wrong argument type {} (expected Proc/Method/UnboundMethod)",
+            vm.class_name_of(body)
+        );
     }
     Ok(name)
 }
@@ -210,7 +244,9 @@ fn attributes(vm: &mut Vm, module: Module, attributes: &[Value], accessors: &[Ac
     };
     let defined = Array::new(vm);
     for &attribute in attributes {
-        let name = names::checked(vm, *module, attribute, names::is_identifier, |name| format!("invalid attribute name '{name}'"))?;
+        let name = names::checked(vm, *module, attribute, names::is_identifier, |name| {
+            format!("invalid attribute name '{name}'")
+        })?;
         let variable = Symbol::new([b"@", name.bytes()].concat());
         for (name, definition) in accessors.iter().map(|accessor| accessor(name, variable)) {
             define(vm, module, name, scope, definition)?;

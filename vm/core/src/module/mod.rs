@@ -11,7 +11,9 @@ pub(crate) mod reflection;
 pub(crate) mod scope;
 mod visibility;
 
-use superrb_runtime::{Block, ClassId, Definee, Encoding, Module, Result, Str, Symbol, Value, Vm, raise, symbol};
+use superrb_runtime::{
+    Block, ClassId, Definee, Encoding, Module, Result, Str, Symbol, Value, Vm, raise, symbol,
+};
 
 pub(crate) fn install(vm: &Vm) {
     vm.builtins(ClassId::MODULE)
@@ -111,8 +113,13 @@ fn rename(root: Module, name: Option<Symbol>) {
     while let Some((module, name)) = pending.pop() {
         module.set_temporary_name(name);
         for (member, constant) in module.constants() {
-            let inner = constant.value.cast::<Module>().filter(|&inner| !inner.has_permanent_name() && seen.insert(inner));
-            pending.extend(inner.map(|inner| (inner, name.map(|outer| Symbol::new(format!("{outer}::{member}"))))));
+            let inner = constant
+                .value
+                .cast::<Module>()
+                .filter(|&inner| !inner.has_permanent_name() && seen.insert(inner));
+            pending.extend(
+                inner.map(|inner| (inner, name.map(|outer| Symbol::new(format!("{outer}::{member}"))))),
+            );
         }
     }
 }

@@ -24,21 +24,31 @@ pub(super) fn install(vm: &Vm) {
     }
     by_visibility! { "" => CALLABLE, "public_" => &[Public], "protected_" => &[Protected], "private_" => &[Private], }
     vm.builtins(ClassId::MODULE).method("undefined_instance_methods", |vm: &mut Vm, this: Module| {
-        Array::collect(vm, this.own_methods().into_iter().filter(|method| method.is_undefined()).map(Method::name))
+        Array::collect(
+            vm,
+            this.own_methods().into_iter().filter(|method| method.is_undefined()).map(Method::name),
+        )
     });
     vm.builtins(ClassId::KERNEL)
-        .method("singleton_methods", |vm: &mut Vm, this: Value, all: Option<bool>| singleton_methods(vm, this, all != Some(false)));
+        .method("singleton_methods", |vm: &mut Vm, this: Value, all: Option<bool>| {
+            singleton_methods(vm, this, all != Some(false))
+        });
 }
 
 /// Whether it is one of the core library's private helpers.
 fn is_internal(method: Method) -> bool {
-    method.visibility() == Private && method.is_core() && method.name().bytes().starts_with(b"__") && !method.name().bytes().ends_with(b"__")
+    method.visibility() == Private
+        && method.is_core()
+        && method.name().bytes().starts_with(b"__")
+        && !method.name().bytes().ends_with(b"__")
 }
 
 fn list(vm: &Vm, owners: impl Iterator<Item = Module>, wanted: &[Visibility]) -> Array {
     let mut seen = HashSet::new();
     let first_entries = owners.flat_map(Module::own_methods).filter(|method| seen.insert(method.name()));
-    let shown = |method: &Method| !method.is_undefined() && wanted.contains(&method.visibility()) && !is_internal(*method);
+    let shown = |method: &Method| {
+        !method.is_undefined() && wanted.contains(&method.visibility()) && !is_internal(*method)
+    };
     Array::collect(vm, first_entries.filter(shown).map(Method::name))
 }
 
@@ -52,7 +62,9 @@ fn of_object(vm: &Vm, object: Value, all: bool, wanted: &[Visibility]) -> Array 
     match wanted {
         _ if all => list(vm, class.ancestors(), wanted),
         CALLABLE => singleton_methods(vm, object, false),
-        _ => list(vm, class.ancestors().take_while(|&module| module != real_class).chain([real_class]), wanted),
+        _ => {
+            list(vm, class.ancestors().take_while(|&module| module != real_class).chain([real_class]), wanted)
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! Where the calling code defines methods, and with what visibility.
 
-use superrb_runtime::{ClassId, Definee, FrameRef, Module, Result, ScopeVisibility, UnitKind, Value, Visibility, Vm};
+use superrb_runtime::{
+    ClassId, Definee, FrameRef, Module, Result, ScopeVisibility, UnitKind, Value, Visibility, Vm,
+};
 
 pub(crate) const PUBLIC: ScopeVisibility = ScopeVisibility::Plain(Visibility::Public);
 

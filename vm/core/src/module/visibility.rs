@@ -1,7 +1,10 @@
 //! `public`, `protected`, `private` and `module_function`, and the top level's forms of such directives.
 
 use superrb_runtime::Visibility::{self, Private, Protected, Public};
-use superrb_runtime::{Array, Block, ClassId, Definition, Method, Module, Rest, Result, ScopeVisibility, Symbol, Value, Vm, raise};
+use superrb_runtime::{
+    Array, Block, ClassId, Definition, Method, Module, Rest, Result, ScopeVisibility, Symbol, Value, Vm,
+    raise,
+};
 
 use super::methods::{self, each_name};
 use super::{check_modifiable, scope};
@@ -21,19 +24,29 @@ pub(super) fn install(vm: &Vm) {
     vm.builtins_of(vm.singleton_class(vm.main).expect("an object can have one"))
         .method("to_s inspect", |_: &mut Vm, _: Value| "main")
         .private("public", |vm: &mut Vm, _: Value, names: Rest| directive(vm, top_module(vm), &names, Public))
-        .private("private", |vm: &mut Vm, _: Value, names: Rest| directive(vm, top_module(vm), &names, Private))
-        .private("include", |vm: &mut Vm, _: Value, modules: Rest| super::mixins::include(vm, *top_module(vm), modules))
+        .private("private", |vm: &mut Vm, _: Value, names: Rest| {
+            directive(vm, top_module(vm), &names, Private)
+        })
+        .private("include", |vm: &mut Vm, _: Value, modules: Rest| {
+            super::mixins::include(vm, *top_module(vm), modules)
+        })
         .private("ruby2_keywords", |vm: &mut Vm, _: Value, names: Rest| {
             each_name(vm, top_module(vm), &names, methods::ruby2_keywords).map(drop)
         })
-        .private("define_method", |vm: &mut Vm, _: Value, name: Symbol, body: Option<Value>, block: Block| {
-            methods::define_from(vm, top_module(vm), name, scope::PUBLIC, body, block)
-        });
+        .private(
+            "define_method",
+            |vm: &mut Vm, _: Value, name: Symbol, body: Option<Value>, block: Block| {
+                methods::define_from(vm, top_module(vm), name, scope::PUBLIC, body, block)
+            },
+        );
 }
 
 /// `Object`, or the module that `load` wrapped the calling file in.
 fn top_module(vm: &Vm) -> Module {
-    let is_top = vm.caller_frame().and_then(|frame| frame.home().iseq()).is_some_and(|iseq| iseq.unit().kind == superrb_runtime::UnitKind::Top);
+    let is_top = vm
+        .caller_frame()
+        .and_then(|frame| frame.home().iseq())
+        .is_some_and(|iseq| iseq.unit().kind == superrb_runtime::UnitKind::Top);
     if is_top { scope::lexical_module(vm) } else { vm.class(ClassId::OBJECT) }
 }
 
@@ -79,7 +92,9 @@ fn module_function(vm: &mut Vm, this: Module, names: Rest) -> Result {
         scope::set_default_visibility(vm, ScopeVisibility::ModuleFunction);
     }
     each_name(vm, this, &names, |vm, module, name| {
-        let own = module.own_method(name).filter(|own| !matches!(own.definition(vm), Definition::Inherited | Definition::Undefined));
+        let own = module
+            .own_method(name)
+            .filter(|own| !matches!(own.definition(vm), Definition::Inherited | Definition::Undefined));
         let method = own.map_or_else(|| methods::find_for_directive(vm, module, name), Ok)?;
         set_all(vm, module, &[name.into()], Private)?;
         methods::add(vm, methods::transplant(vm, method, vm.singleton_class(*module)?, Public))
