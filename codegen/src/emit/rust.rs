@@ -283,7 +283,7 @@ impl Printer<'_> {
                 let (label, body) = (label(*block), self.block(*block));
                 quote!(#label: loop { #body })
             }
-            Step::KeepRolled => quote!(keep_rolled();),
+            Step::Barrier => quote!(barrier();),
             Step::Break(block) => {
                 let label = label(*block);
                 quote!(break #label;)

@@ -226,7 +226,7 @@ impl Fuser<'_> {
             hand_on(self);
         }
         self.emit(Step::Guard(test, true, block));
-        self.emit(Step::KeepRolled);
+        self.emit(Step::Barrier);
         if self.evaluate(body).is_ok() {
             hand_on(self);
         }
@@ -270,6 +270,7 @@ impl Fuser<'_> {
             self.taken = Some((State { locals: Vec::new(), ..self.state.clone() }, target));
             return Diverged;
         }
+        self.emit(Step::Barrier);
         self.dispatch(target)
     }
 

@@ -255,7 +255,11 @@ impl<'d> Fuser<'d> {
             ..tally.counts
         };
         self.plan.walk(&mut |step| match step {
-            Step::Declare(_) | Step::Cold | Step::Attempt(_) | Step::Let(_, Operation::Copy(_)) => {}
+            Step::Declare(_)
+            | Step::Cold
+            | Step::Barrier
+            | Step::Attempt(_)
+            | Step::Let(_, Operation::Copy(_)) => {}
             Step::Let(_, Operation::Unary(Unary::Cast(_), ..)) => {}
             _ => {
                 analysis.size += 1;

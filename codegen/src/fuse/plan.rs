@@ -139,8 +139,8 @@ pub enum Step {
     Guard(Atom, bool, BlockId),
     /// Repeats a block.
     Loop(BlockId),
-    /// Stops the optimizer from unrolling or vectorising the enclosing loop.
-    KeepRolled,
+    /// Stops the optimizer from unrolling the enclosing loop, or making the enclosing branch a select.
+    Barrier,
     /// Leaves an attempt or a loop.
     Break(BlockId),
     /// Starts the next round of a loop.

@@ -3,8 +3,6 @@
 mod cold_call;
 mod tables;
 
-use std::sync::atomic::{Ordering, compiler_fence};
-
 pub use cold_call::call_cold;
 pub use tables::{ArmEntry, Constraint, Handler, InstructionEntry, Probe, Tables, TileEntry};
 
@@ -16,11 +14,16 @@ pub fn at(base: *mut u8, offset: isize) -> *mut u8 {
     base.wrapping_offset(offset)
 }
 
-/// Stops a loop from being vectorised or turned into a library call. Loops in handlers mostly run a
-/// few times, and either would make every handler around them larger and slower.
+/// Emits nothing, and is opaque to the optimizer. A loop that holds it is not unrolled or vectorised:
+/// loops in handlers mostly run a few times. A branch that holds it does not become a conditional
+/// move, which would leave the guess to the indirect jump after it.
 #[inline(always)]
-pub fn keep_rolled() {
-    compiler_fence(Ordering::SeqCst);
+pub fn barrier() {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: there are no instructions.
+    unsafe {
+        std::arch::asm!("", options(nostack, preserves_flags));
+    }
 }
 
 /// The size of the field that a function selects.
