@@ -11,6 +11,7 @@
 
 mod bytecode;
 mod engine;
+pub mod jit;
 pub mod profile;
 #[doc(hidden)]
 pub mod runtime;

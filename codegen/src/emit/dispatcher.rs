@@ -101,6 +101,10 @@ pub fn dispatcher(definitions: &Definitions, options: Options) -> TokenStream {
             enter(services(vm).intercept(pc), #arguments)
         }
 
+        pub unsafe fn gate(#parameters) {
+            if services(vm).pass_gate(pc, sp, fp, vm) { resume(vm) } else { intercept(#arguments) }
+        }
+
         pub unsafe fn count(#parameters) {
             let pc = services(vm).count(pc);
             dispatch(#arguments)

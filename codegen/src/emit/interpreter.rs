@@ -40,6 +40,7 @@ pub fn interpreter(definitions: &Definitions, set: &Set, options: Options) -> To
     let instructions = definitions.opcodes().map(|opcode| emitter.instruction_entry(opcode));
     let arms = definitions.opcodes().flat_map(|opcode| emitter.arm_entries(opcode));
     let (lints, guest, dispatcher) = (lints(), guest::guest(definitions), dispatcher(definitions, options));
+    let bindings = super::bindings::bindings(definitions);
     let value_size = definitions.machine.value.scalar().map_or(0, Scalar::size);
     quote! {
         /// The generated interpreter, for `supergen::Engine::new`.
@@ -61,6 +62,8 @@ pub fn interpreter(definitions: &Definitions, set: &Set, options: Options) -> To
                 tiles: &[#(#tiles),*],
                 quicken: Handler(quicken as *const ()),
                 intercept: Handler(intercept as *const ()),
+                gate: Handler(gate as *const ()),
+                bindings: #bindings,
                 count: Handler(count as *const ()),
                 tail_calls: TAIL_CALLS,
                 value_size: #value_size,

@@ -1,5 +1,6 @@
 //! The emitters: one for each output, all printing Rust from the IR and the fuser's plans.
 
+mod bindings;
 mod bytecode;
 mod dispatcher;
 mod guest;

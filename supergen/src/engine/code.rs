@@ -103,6 +103,7 @@ impl<I> Drop for Code<I> {
     fn drop(&mut self) {
         let services = &self.services;
         services.retired.borrow_mut().extend(services.routine_profile(&self.routine));
+        services.compiler.get().inspect(|compiler| compiler.unloaded(self.routine.start().addr()));
         services.stop_watching(&self.routine);
         services.routines.borrow_mut().remove(&self.routine.start().addr());
     }

@@ -60,6 +60,12 @@ impl Header {
         unsafe { (*self.0).entry }
     }
 
+    #[inline(always)]
+    pub fn handler(self) -> Handler {
+        // SAFETY: `Header::at` requires a live site.
+        unsafe { (*self.0).handler }
+    }
+
     pub fn entry(self) -> u16 {
         self.flagged_entry() & !SEALED
     }

@@ -8,12 +8,14 @@ impl Services {
     fn refresh(&self, routine: &Routine, index: usize) {
         routine.cache(self, index).iter().for_each(|word| word.set(0));
         self.change_arm(routine, index, FRESH);
+        self.tell_compiler(Some(routine.start().addr()));
     }
 
     pub(super) fn break_assumption(&self, number: usize) {
         if self.broken[number].replace(true) {
             return;
         }
+        self.tell_compiler(None);
         let relies = |arm: u16| {
             self.tables
                 .arms

@@ -7,6 +7,7 @@
 mod code;
 mod counting;
 mod header;
+mod inspector;
 mod invalidation;
 mod options;
 mod quickening;
@@ -26,6 +27,7 @@ use crate::runtime::Tables;
 use crate::{Bytecode, Instruction};
 pub use code::{Code, Origin};
 pub use header::note_miss;
+pub use inspector::{Inspector, RoutineFacts, SiteArm, SiteFacts};
 pub use options::Options;
 pub use services::Services;
 
@@ -110,6 +112,11 @@ impl<I> Interpreter<I> {
         self.tables.tail_calls
     }
 
+    /// What a just-in-time compiler needs to know of the guest's Rust.
+    pub fn bindings(&self) -> &'static crate::jit::Bindings {
+        &self.tables.bindings
+    }
+
     /// The names of its superinstructions.
     pub fn superinstructions(&self) -> impl ExactSizeIterator<Item = &'static str> + use<I> {
         self.tables.tiles.iter().map(|tile| tile.name)
@@ -162,6 +169,14 @@ impl<I: Instruction> Engine<I> {
     /// Its settings.
     pub fn options(&self) -> &Options {
         &self.services.options
+    }
+
+    /// Puts gates in the code that is loaded from now on. Only the first compiler counts, and none
+    /// does while the engine profiles or traces.
+    pub fn attach(&self, compiler: Rc<dyn crate::jit::Compiler>) {
+        if self.options().profile.is_none() && !self.options().trace {
+            self.services.compiler.get_or_init(|| compiler);
+        }
     }
 
     /// Makes bytecode runnable, for as long as the result is kept.

@@ -17,6 +17,7 @@ pub(super) trait Source {
     fn line(&self, index: usize) -> i32;
     fn text(&self, index: usize) -> String;
     fn operand(&self, index: usize, operand: usize) -> u64;
+    fn table(&self, index: usize) -> Vec<usize>;
 }
 
 impl<I: Instruction> Source for Bytecode<I> {
@@ -31,6 +32,10 @@ impl<I: Instruction> Source for Bytecode<I> {
     fn operand(&self, index: usize, operand: usize) -> u64 {
         self.insns()[index].operand(operand)
     }
+
+    fn table(&self, index: usize) -> Vec<usize> {
+        Bytecode::table(self, index).map(|label| self.index_of(label)).collect()
+    }
 }
 
 /// What never changes about a site.
@@ -44,6 +49,8 @@ pub(super) struct Shape {
     pub falls_through: bool,
     /// Whether it has a label or a table, or does not fall through.
     pub ends_block: bool,
+    /// Whether a call may start at it.
+    pub is_entry: bool,
     /// Whether it starts a block.
     pub leader: bool,
     /// In how many ways, up to 255, control can arrive other than by falling through.
@@ -76,6 +83,8 @@ pub(super) struct Routine {
     pub watched: RefCell<FxHashSet<(u64, usize)>>,
     /// Whether a counter lies before each block.
     pub counted: bool,
+    /// Whether each site is a gate. Empty if no compiler is attached.
+    pub gates: Box<[Cell<bool>]>,
     stream: Box<[UnsafeCell<u64>]>,
 }
 
@@ -96,7 +105,22 @@ fn shapes<I: Instruction>(bytecode: &Bytecode<I>) -> Vec<Shape> {
     for index in 0..shapes.len() {
         shapes[index].leader = shapes[index].arrivals > 0 || shapes[index - 1].ends_block;
     }
+    for index in iter::once(0).chain(bytecode.entries().iter().map(|&label| bytecode.index_of(label))) {
+        shapes[index].is_entry = true;
+    }
     shapes
+}
+
+/// The entries, and the targets of backward branches.
+fn gates(shapes: &[Shape]) -> Box<[Cell<bool>]> {
+    let gates: Box<[_]> = shapes.iter().map(|shape| Cell::new(shape.is_entry)).collect();
+    for (index, shape) in shapes.iter().enumerate() {
+        shape
+            .target
+            .filter(|&target| target as usize <= index)
+            .inspect(|&target| gates[target as usize].set(true));
+    }
+    gates
 }
 
 impl Routine {
@@ -118,6 +142,7 @@ impl Routine {
             origin,
             source: Box::new(bytecode.clone()),
             experience: RefCell::new(shapes.iter().map(experience).collect()),
+            gates: services.compiler.get().map(|_| gates(&shapes)).unwrap_or_default(),
             shapes,
             phase: Cell::new(Phase::Plain),
             tilings: Cell::new(0),

@@ -34,6 +34,7 @@ pub struct Services {
     /// The profiles of code that has been dropped.
     pub(super) retired: RefCell<Vec<profile::Routine>>,
     pub(super) started: Instant,
+    pub(super) compiler: OnceCell<Rc<dyn crate::jit::Compiler>>,
 }
 
 impl Services {
@@ -52,6 +53,7 @@ impl Services {
             watchers: RefCell::default(),
             retired: RefCell::default(),
             started: Instant::now(),
+            compiler: OnceCell::new(),
         }
     }
 
@@ -78,6 +80,8 @@ impl Services {
         let header = routine.header(index);
         let handler =
             if self.observed || header.heat() != 0 { self.tables.intercept } else { self.handler(entry) };
+        let handler =
+            if routine.gates.get(index).is_some_and(Cell::get) { self.tables.gate } else { handler };
         header.install(handler, entry, routine.origin.sealed);
     }
 

@@ -97,10 +97,11 @@ impl<'a> Tiler<'a> {
             let Some(&child) = self.trie.edges.get(&(node, (self.experience[site].arm, taken))) else {
                 continue;
             };
-            // A tile cannot run through the counter of a profiled block.
+            // A tile cannot run through the counter of a profiled block, nor through a gate.
             let next = self
                 .successor(site, taken)
                 .filter(|next| !(self.routine.counted && self.routine.shapes[*next].leader));
+            let next = next.filter(|&next| !self.routine.gates.get(next).is_some_and(std::cell::Cell::get));
             for &tile in &self.trie.tiles[child as usize] {
                 if (!self.tiles[tile].loops || next == Some(path[0]))
                     && self.satisfies(&self.tiles[tile], path)

@@ -24,6 +24,10 @@ pub struct Tables {
     pub quicken: Handler,
     /// Runs what `Services::intercept` returns.
     pub intercept: Handler,
+    /// The handler of a site that asks a compiler first.
+    pub gate: Handler,
+    /// What a compiler needs to know of the guest's Rust.
+    pub bindings: crate::jit::Bindings,
     /// Continues where `Services::count` says.
     pub count: Handler,
     /// Whether handlers end in tail calls.
