@@ -1,6 +1,7 @@
 //! `cargo xtask`: the commands of `cargo supergen`, aimed at superrb, and the repository's own chores.
 
 mod paper;
+mod spec;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -24,6 +25,8 @@ enum Task {
     Tuner(Box<Command>),
     /// Rerun the experiments of "How to select superinstructions for Ruby"
     Paper(paper::Arguments),
+    /// Run ruby/spec, and print how much of it passes
+    Spec(spec::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -37,5 +40,6 @@ fn main() -> ExitCode {
     commands::exit_code(match task {
         Task::Tuner(task) => task.run(&global, &command),
         Task::Paper(task) => Session::open(&global, &command).and_then(|session| task.run(&session)),
+        Task::Spec(task) => Session::open(&global, &command).and_then(|session| task.run(&session)),
     })
 }

@@ -1,0 +1,51 @@
+//! Runs every `.rb` file under `ruby/` that has an `.out` file beside it, in each execution mode, and
+//! compares what it prints.
+
+mod process;
+
+use std::path::Path;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+/// Each mode's name and options. Code is tiled as soon as it has run once.
+const MODES: [(&str, &[&str]); 3] =
+    [("fused", &[]), ("unfused", &["--no-supers"]), ("gc-stress", &["--gc-stress"])];
+
+fn check(program: &Path, options: &[&str]) -> Result<(), Failed> {
+    let expected = String::from_utf8_lossy(&std::fs::read(program.with_extension("out"))?).into_owned();
+    let (folder, name) =
+        program.parent().zip(program.file_name()).ok_or("a program is a file in a folder")?;
+    let output = process::run(
+        process::superrb().args(options).arg(name).current_dir(folder).env("SUPERGEN_WARMUP", "1"),
+        "",
+    )?;
+    if !output.status.success() {
+        return Err(format!("{}\n{}", output.status, output.stderr).into());
+    }
+    if output.stdout != expected {
+        let same =
+            output.stdout.lines().zip(expected.lines()).take_while(|(got, wanted)| got == wanted).count();
+        let [got, wanted] =
+            [&output.stdout, &expected].map(|text| text.lines().nth(same).unwrap_or("(the end)"));
+        return Err(
+            format!("line {} of the output differs\nexpected: {wanted}\n     got: {got}", same + 1).into()
+        );
+    }
+    Ok(())
+}
+
+fn main() -> Result<std::process::ExitCode, Box<dyn std::error::Error>> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ruby");
+    let mut trials = Vec::new();
+    for entry in walkdir::WalkDir::new(&root).sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|extension| extension == "out") {
+            let name = path.strip_prefix(&root)?.with_extension("");
+            trials.extend(MODES.map(|(mode, options)| {
+                let program = path.with_extension("rb");
+                Trial::test(format!("{}::{mode}", name.display()), move || check(&program, options))
+            }));
+        }
+    }
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}
