@@ -6,6 +6,7 @@ use std::{env, fmt, fs};
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
+use supergen_codegen::set::Set;
 
 use crate::console::quoted;
 use crate::files;
@@ -15,7 +16,16 @@ macro_rules! template {
 }
 
 /// The files of the `calc` example, to which the template's folder links.
-const TEMPLATE: &[(&str, &str)] = &template![];
+const TEMPLATE: &[(&str, &str)] = &template![
+    "build.rs",
+    "insn-defs/calc.vm.rs",
+    "src/main.rs",
+    "src/compiler.rs",
+    "src/vm.rs",
+    "benches/logistic.calc",
+    "benches/training/circle.calc",
+    "benches/training/pi.calc"
+];
 
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
@@ -44,6 +54,7 @@ impl Arguments {
 
         files::write(&folder.join("Cargo.toml"), &manifest(&package, &source(installed_from().as_deref())))?;
         files::write(&folder.join(".gitignore"), "/target\n")?;
+        files::write_json(&folder.join("profiles/default.supers.json"), &Set::default())?;
         for (path, text) in TEMPLATE {
             files::write(&folder.join(path), text)?;
         }
@@ -110,7 +121,7 @@ impl fmt::Display for Outcome {
         let folder = quoted(&[self.folder.clone().into()]);
         write!(
             f,
-            "Made {}. Its instructions are in insn-defs/. Next:\n    cd {folder}\n    cargo supergen tune",
+            "Made {}. Its instructions are in insn-defs/. Next:\n    cd {folder}\n    cargo supergen tune -- benches/logistic.calc",
             self.package
         )
     }
