@@ -3,8 +3,8 @@
 use dashu_int::IBig;
 
 use crate::{
-    Array, BigInt, ClassId, Error, Handle, Hash, Module, Native, NativeData, Proc, Range, Result, Str, Symbol, Unpacked,
-    Value, Vm, error, raise, sym, symbol,
+    Array, BigInt, ClassId, Error, Handle, Hash, Module, Native, NativeData, Proc, Range, Result, Str,
+    Symbol, Unpacked, Value, Vm, error, raise, sym, symbol,
 };
 
 /// A type that a built-in method may take as an argument.
@@ -104,7 +104,9 @@ impl Vm {
     /// `value` as a `T`, with no conversion.
     #[inline]
     pub fn expect_type<T: Handle>(&self, value: Value, name: &str) -> Result<T> {
-        value.cast().ok_or_else(|| error!(self, TYPE_ERROR, "wrong argument type {} (expected {name})", self.describe_type(value)))
+        value.cast().ok_or_else(|| {
+            error!(self, TYPE_ERROR, "wrong argument type {} (expected {name})", self.describe_type(value))
+        })
     }
 
     /// `value` as the type `name`, by calling `method` if need be.
@@ -112,7 +114,9 @@ impl Vm {
     pub fn coerce<T: Handle>(&mut self, value: Value, name: &str, method: Symbol) -> Result<T> {
         match value.cast() {
             Some(ready) => Ok(ready),
-            None => self.convert_by(value, name, method, |result| result.is::<T>()).map(|result| result.cast().expect("accepted")),
+            None => self
+                .convert_by(value, name, method, |result| result.is::<T>())
+                .map(|result| result.cast().expect("accepted")),
         }
     }
 
@@ -122,7 +126,9 @@ impl Vm {
         if let Some(ready) = value.cast() {
             return Ok(Some(ready));
         }
-        let Some(result) = self.call_if_defined(value, method, &[])?.and_then(Value::non_nil) else { return Ok(None) };
+        let Some(result) = self.call_if_defined(value, method, &[])?.and_then(Value::non_nil) else {
+            return Ok(None);
+        };
         result.cast().map(Some).ok_or_else(|| self.conversion_mismatch(value, name, method, result))
     }
 
@@ -145,12 +151,27 @@ impl Vm {
     }
 
     /// Calls the conversion `method`, and checks that the result is `accepted` as the type `name`.
-    pub fn convert_by(&mut self, value: Value, name: &str, method: Symbol, accepted: fn(Value) -> bool) -> Result {
+    pub fn convert_by(
+        &mut self,
+        value: Value,
+        name: &str,
+        method: Symbol,
+        accepted: fn(Value) -> bool,
+    ) -> Result {
         match self.call_if_defined(value, method, &[])? {
             Some(result) if accepted(result) => Ok(result),
             Some(result) => Err(self.conversion_mismatch(value, name, method, result)),
-            None if matches!(method.bytes(), b"to_int" | b"to_ary" | b"to_str" | b"to_hash" | b"to_io" | b"to_proc") => {
-                raise!(self, TYPE_ERROR, "no implicit conversion of {} into {name}", self.describe_type(value))
+            None if matches!(
+                method.bytes(),
+                b"to_int" | b"to_ary" | b"to_str" | b"to_hash" | b"to_io" | b"to_proc"
+            ) =>
+            {
+                raise!(
+                    self,
+                    TYPE_ERROR,
+                    "no implicit conversion of {} into {name}",
+                    self.describe_type(value)
+                )
             }
             None => raise!(self, TYPE_ERROR, "can't convert {} into {name}", self.describe_type(value)),
         }
@@ -164,7 +185,11 @@ impl Vm {
     /// `value` as an `Integer` of any size, by `to_int`.
     #[inline]
     pub fn to_integer(&mut self, value: Value) -> Result {
-        if value.is_integer() { Ok(value) } else { self.convert_by(value, "Integer", symbol!("to_int"), Value::is_integer) }
+        if value.is_integer() {
+            Ok(value)
+        } else {
+            self.convert_by(value, "Integer", symbol!("to_int"), Value::is_integer)
+        }
     }
 
     fn coerce_to_i64(&mut self, value: Value) -> Result<i64> {
@@ -173,12 +198,15 @@ impl Vm {
             Unpacked::Nil => raise!(self, TYPE_ERROR, "no implicit conversion from nil to integer"),
             Unpacked::Float(x) if (i64::MIN as f64..i64::MAX as f64).contains(&x) => Ok(x as i64),
             Unpacked::Float(x) => {
-                let shown = if x.is_finite() { format!("{x:e}").replace('e', "e+") } else { x.to_string().replace("inf", "Inf") };
+                let shown = if x.is_finite() {
+                    format!("{x:e}").replace('e', "e+")
+                } else {
+                    x.to_string().replace("inf", "Inf")
+                };
                 raise!(self, RANGE_ERROR, "float {shown} out of range of integer")
             }
-            Unpacked::BigInt(n) => {
-                i64::try_from(n.get(self)).map_err(|_| error!(self, RANGE_ERROR, "bignum too big to convert into 'long'"))
-            }
+            Unpacked::BigInt(n) => i64::try_from(n.get(self))
+                .map_err(|_| error!(self, RANGE_ERROR, "bignum too big to convert into 'long'")),
             _ => self.to_integer(value).and_then(|integer| self.coerce_to_i64(integer)),
         }
     }
@@ -188,7 +216,8 @@ impl Vm {
             Unpacked::Fixnum(n) => Ok(n as f64),
             Unpacked::BigInt(n) => Ok(n.get(self).to_f64().value()),
             _ if self.is_a(value, ClassId::NUMERIC) => {
-                let float = self.convert_by(value, "Float", symbol!("to_f"), |result| result.as_float().is_some())?;
+                let float =
+                    self.convert_by(value, "Float", symbol!("to_f"), |result| result.as_float().is_some())?;
                 Ok(float.as_float().unwrap_or_default())
             }
             _ => raise!(self, TYPE_ERROR, "can't convert {} into Float", self.describe_type(value)),
@@ -231,7 +260,9 @@ impl Vm {
             return Ok(a == b);
         }
         match (a.cast::<Str>(), b.cast::<Str>(), a.as_float().zip(b.as_float())) {
-            (Some(text), Some(other), _) if self.class_id_of(a) == ClassId::STRING => Ok(text.same_text(self, other)),
+            (Some(text), Some(other), _) if self.class_id_of(a) == ClassId::STRING => {
+                Ok(text.same_text(self, other))
+            }
             (.., Some((x, y))) => Ok(x == y),
             _ => Ok(self.call(a, sym::EQUAL, &[b])?.truthy()),
         }

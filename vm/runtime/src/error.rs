@@ -79,7 +79,11 @@ impl Vm {
 
     /// A `NameError` or a subclass of it.
     pub fn name_error(&self, class: ClassId, message: &str, receiver: Value, name: Symbol) -> Error {
-        self.error(self.class(class), message).with(self, symbol!("__name"), name).with(self, symbol!("__receiver"), receiver)
+        self.error(self.class(class), message).with(self, symbol!("__name"), name).with(
+            self,
+            symbol!("__receiver"),
+            receiver,
+        )
     }
 
     pub(crate) fn local_jump_error(&self, message: &str, reason: Symbol, value: Value) -> Error {
@@ -104,8 +108,13 @@ impl Vm {
         shown.map_or_else(
             |error| error,
             |shown| {
-                let (class, shown) = (self.class_of(object).display(self), shown.as_deref().unwrap_or(" ..."));
-                error!(self, FROZEN_ERROR, "can't modify frozen {class}: {shown}").with(self, symbol!("__receiver"), object)
+                let (class, shown) =
+                    (self.class_of(object).display(self), shown.as_deref().unwrap_or(" ..."));
+                error!(self, FROZEN_ERROR, "can't modify frozen {class}: {shown}").with(
+                    self,
+                    symbol!("__receiver"),
+                    object,
+                )
             },
         )
     }

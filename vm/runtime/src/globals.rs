@@ -33,8 +33,17 @@ impl Vm {
     }
 
     /// Defines a variable, which is special if it has a getter or a setter.
-    pub fn define_global(&self, name: &str, value: Value, getter: Option<GlobalGetter>, setter: Option<GlobalSetter>) {
-        self.bind_global(Symbol::new(name), Rc::new(Global { value: value.into(), assigned: true.into(), getter, setter }));
+    pub fn define_global(
+        &self,
+        name: &str,
+        value: Value,
+        getter: Option<GlobalGetter>,
+        setter: Option<GlobalSetter>,
+    ) {
+        self.bind_global(
+            Symbol::new(name),
+            Rc::new(Global { value: value.into(), assigned: true.into(), getter, setter }),
+        );
     }
 
     pub fn alias_global(&self, new: Symbol, old: Symbol) {
@@ -75,7 +84,8 @@ impl Vm {
     pub(crate) fn global_cell(&self, name: Symbol, writing: bool) -> Option<*mut Value> {
         let global = self.global_entry(name);
         global.assigned.update(|assigned| assigned || writing);
-        (if writing { global.setter.is_none() } else { global.getter.is_none() }).then(|| global.value.as_ptr())
+        (if writing { global.setter.is_none() } else { global.getter.is_none() })
+            .then(|| global.value.as_ptr())
     }
 
     pub(crate) fn mark_globals(&self, tracer: &mut Tracer) {

@@ -21,7 +21,9 @@ mod objects;
 mod value;
 mod vm;
 
-pub use calls::builtin::{Builtin, Builtins, Invocation, Keywords, OrNil, Parameter, Rest, Returned, Unfrozen};
+pub use calls::builtin::{
+    Builtin, Builtins, Invocation, Keywords, OrNil, Parameter, Rest, Returned, Unfrozen,
+};
 pub use calls::{Arguments, Block};
 pub use convert::{FromValue, IntoValue};
 pub use error::{Error, Result};

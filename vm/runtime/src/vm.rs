@@ -15,7 +15,9 @@ use crate::globals::Globals;
 use crate::heap::{Heap, Run, SIZE_CLASSES};
 use crate::modules::class_id::ClassTable;
 use crate::objects::shape::Shapes;
-use crate::{ClassId, Error, LibraryMethod, Native, NativeData, OrderedMap, Proc, Symbol, Tracer, Unit, Value};
+use crate::{
+    ClassId, Error, LibraryMethod, Native, NativeData, OrderedMap, Proc, Symbol, Tracer, Unit, Value,
+};
 
 /// How many instance variables the top-level object keeps outside the side table.
 const MAIN_VARIABLES: usize = 63;
@@ -80,7 +82,8 @@ impl Vm {
         finish.emit(Insn::Finish);
         let finish = finish.finish().expect("it verifies");
         let vm = Box::leak(Box::new(Self {
-            finish: engine.load(&finish, Origin { name: "finish".into(), file: "<internal>".into(), sealed: true }),
+            finish: engine
+                .load(&finish, Origin { name: "finish".into(), file: "<internal>".into(), sealed: true }),
             engine,
             limit: AtomicUsize::new(0),
             class_traits: Cell::new(std::ptr::null()),

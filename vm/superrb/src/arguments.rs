@@ -61,6 +61,7 @@ pub struct Settings {
     pub no_supers: bool,
     pub statistics: bool,
     pub gc_stress: bool,
+    pub jit: crate::jit::Settings,
     ignore_rubyopt: bool,
 }
 
@@ -170,12 +171,14 @@ impl Settings {
             "dump" => match &*parser.value()?.string()? {
                 "insns" => self.dump_instructions = true,
                 "bytecode" => self.request = Request::DumpBytecode,
-                other => bail!("cannot dump '{other}': the choices are insns and bytecode"),
+                "ssa" => self.jit.dump_ssa()?,
+                other => bail!("cannot dump '{other}': the choices are insns, bytecode and ssa"),
             },
             "no-supers" => self.no_supers = true,
             "stats" => self.statistics = true,
             "gc-stress" => self.gc_stress = true,
             "enable" | "disable" => self.features(&parser.value()?.string()?, name == "enable")?,
+            _ if name.starts_with("jit") && self.jit.read(&name["jit".len()..], parser)? => {}
             _ => match name.split_once('-') {
                 Some((verb @ ("enable" | "disable"), features)) => {
                     self.features(features, verb == "enable")?

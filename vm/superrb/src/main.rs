@@ -3,6 +3,7 @@
 mod arguments;
 mod borrowing;
 mod dump;
+mod jit;
 mod launch;
 mod script;
 mod statistics;
@@ -70,11 +71,13 @@ fn run() -> Result<Termination> {
         gc_stress: settings.gc_stress,
     };
     Vm::start(options, |vm| {
+        let jit_report = settings.jit.attach(vm);
         superrb_core::install(vm);
         let launched = launch::launch(vm, &settings, &script, borrowed.as_deref());
         let termination = program::finish(vm, launched.outcome);
         if settings.statistics {
             _ = std::io::stderr().write_all(statistics::report(vm).as_bytes());
+            _ = jit_report.map(|report| std::io::stderr().write_all(report().as_bytes()));
         }
         vm.engine.finish().context("cannot write the profile or statistics")?;
         match (launched.code, settings.request) {

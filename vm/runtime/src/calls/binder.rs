@@ -38,13 +38,23 @@ impl Iseq {
     #[inline(always)]
     fn entry_with(self, vm: &Vm, optional: usize) -> Pc {
         let code = self.code(vm);
-        self.unit().parameters.optional_entries.get(optional).map_or_else(|| code.entry(), |&label| code.pc_of(label))
+        self.unit()
+            .parameters
+            .optional_entries
+            .get(optional)
+            .map_or_else(|| code.entry(), |&label| code.pc_of(label))
     }
 }
 
 impl Vm {
     /// Binds the arguments of `call` and pushes a frame for `iseq`.
-    pub(crate) fn enter(&mut self, mut call: CallShape, iseq: Iseq, callee: Callee, block: Block) -> Result<()> {
+    pub(crate) fn enter(
+        &mut self,
+        mut call: CallShape,
+        iseq: Iseq,
+        callee: Callee,
+        block: Block,
+    ) -> Result<()> {
         self.poll()?;
         let (unit, parameters) = (iseq.unit(), &iseq.unit().parameters);
         if callee.lenient
@@ -59,7 +69,10 @@ impl Vm {
             if parameters.keyword_rest == KeywordRest::Forbidden {
                 raise!(self, ARGUMENT_ERROR, "no keywords accepted");
             }
-            call.last().and_then(Value::cast).filter(|_| iseq.is_ruby2_keywords()).map(Hash::mark_as_keywords);
+            call.last()
+                .and_then(Value::cast)
+                .filter(|_| iseq.is_ruby2_keywords())
+                .map(Hash::mark_as_keywords);
         }
         // The variables, then as much again for keywords on their way to their places.
         let room = call.count.max(unit.locals.len());
@@ -72,14 +85,25 @@ impl Vm {
             area[call.count..unit.locals.len()].fill(Value::NIL);
             iseq.body().entry.get()
         } else {
-            let optional = self.bind(call, area, unit, callee.lenient).map_err(|error| self.blame_callee(error, iseq, callee.routine))?;
+            let optional = self
+                .bind(call, area, unit, callee.lenient)
+                .map_err(|error| self.blame_callee(error, iseq, callee.routine))?;
             if parameters.block && unit.kind == UnitKind::Block {
-                area[parameters.positional() + keyword_variables(parameters)] = block.to_proc(self).map_or(Value::NIL, Value::from);
+                area[parameters.positional() + keyword_variables(parameters)] =
+                    block.to_proc(self).map_or(Value::NIL, Value::from);
             }
             iseq.entry_with(self, optional)
         };
         // SAFETY: the variables are in place, and the stack has room for the rest of the frame.
-        unsafe { self.push_frame(call.base.add(1 + unit.locals.len()), callee.this, callee.routine, callee.link.0, entry) };
+        unsafe {
+            self.push_frame(
+                call.base.add(1 + unit.locals.len()),
+                callee.this,
+                callee.routine,
+                callee.link.0,
+                entry,
+            )
+        };
         Ok(())
     }
 
@@ -126,7 +150,13 @@ impl Vm {
 
     /// Fills `bound` with a value or the absent marker for each keyword parameter, then the others' hash.
     #[inline]
-    fn gather_keywords(&mut self, unit: &Unit, passed: Passed, values: &[Value], bound: &mut [Value]) -> Result<()> {
+    fn gather_keywords(
+        &mut self,
+        unit: &Unit,
+        passed: Passed,
+        values: &[Value],
+        bound: &mut [Value],
+    ) -> Result<()> {
         let names = keyword_names(unit);
         let mut others = (unit.parameters.keyword_rest == KeywordRest::Collected).then(|| Hash::new(self));
         bound.fill(Value::UNDEF);
@@ -136,7 +166,13 @@ impl Vm {
                 for (&name, &value) in given.iter().zip(values) {
                     match names.iter().position(|&held| held == name) {
                         Some(index) => bound[index] = value,
-                        None => _ = others.get_or_insert_with(|| Hash::new(self)).insert(self, name.into(), value)?,
+                        None => {
+                            _ = others.get_or_insert_with(|| Hash::new(self)).insert(
+                                self,
+                                name.into(),
+                                value,
+                            )?
+                        }
                     }
                 }
             }
@@ -154,13 +190,21 @@ impl Vm {
                 }
             }
         }
-        let mut missing = (0..names.len()).filter(|&index| unit.parameters.keywords[index] && bound[index] == Value::UNDEF).peekable();
+        let mut missing = (0..names.len())
+            .filter(|&index| unit.parameters.keywords[index] && bound[index] == Value::UNDEF)
+            .peekable();
         if missing.peek().is_some() {
-            return Err(self.keyword_error("missing", Array::collect(self, missing.map(|index| names[index]))));
+            return Err(
+                self.keyword_error("missing", Array::collect(self, missing.map(|index| names[index])))
+            );
         }
         match (others, bound.get_mut(names.len())) {
             (Some(others), Some(slot)) => *slot = *others,
-            (Some(unknown), None) => return Err(self.keyword_error("unknown", Array::collect(self, unknown.iter().map(|(key, _)| key)))),
+            (Some(unknown), None) => {
+                return Err(
+                    self.keyword_error("unknown", Array::collect(self, unknown.iter().map(|(key, _)| key)))
+                );
+            }
             (None, _) => {}
         }
         Ok(())
@@ -169,7 +213,9 @@ impl Vm {
     #[cold]
     pub fn keyword_error(&mut self, problem: &str, keys: Array) -> Error {
         match keys.iter().map(|key| self.inspect(key)).collect::<Result<Vec<_>>>() {
-            Ok(shown) => error!(self, ARGUMENT_ERROR, "{problem} keyword{}: {}", plural(shown.len()), shown.join(", ")),
+            Ok(shown) => {
+                error!(self, ARGUMENT_ERROR, "{problem} keyword{}: {}", plural(shown.len()), shown.join(", "))
+            }
             Err(error) => error,
         }
     }
@@ -177,7 +223,8 @@ impl Vm {
     #[cold]
     fn count_error(&self, unit: &Unit, call: CallShape, least: usize, most: Option<usize>) -> Error {
         let mut text = arity_text(call.positional_count(), least, most);
-        let required = keyword_names(unit).iter().zip(&unit.parameters.keywords).filter(|(_, required)| **required);
+        let required =
+            keyword_names(unit).iter().zip(&unit.parameters.keywords).filter(|(_, required)| **required);
         let required: Vec<String> = required.map(|(name, _)| name.to_string()).collect();
         if !required.is_empty() && call.keywords == Passed::Nothing {
             text += &format!("; required keyword{}: {}", plural(required.len()), required.join(", "));

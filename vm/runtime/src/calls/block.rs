@@ -62,7 +62,9 @@ impl Block {
 
     /// The block as an object that can be kept.
     pub fn to_proc(self, vm: &Vm) -> Option<Proc> {
-        self.literal_source().map(|source| source.block_as_proc(vm, source.capture(vm))).or_else(|| self.as_proc())
+        self.literal_source()
+            .map(|source| source.block_as_proc(vm, source.capture(vm)))
+            .or_else(|| self.as_proc())
     }
 
     /// Yields. Without a block, that raises `LocalJumpError`.
@@ -116,7 +118,9 @@ impl Vm {
         }
         match self.try_coerce::<Proc>(value, "Proc", to_proc)? {
             Some(converted) => Ok(converted.into()),
-            None => raise!(self, TYPE_ERROR, "wrong argument type {} (expected Proc)", self.class_name_of(value)),
+            None => {
+                raise!(self, TYPE_ERROR, "wrong argument type {} (expected Proc)", self.class_name_of(value))
+            }
         }
     }
 }

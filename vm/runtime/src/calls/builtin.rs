@@ -14,7 +14,8 @@
 use std::ops::Deref;
 
 use crate::{
-    Allocator, Arguments, Block, ClassId, Definition, FromValue, Hash, IntoValue, Module, Result, Symbol, Value, Visibility, Vm, raise,
+    Allocator, Arguments, Block, ClassId, Definition, FromValue, Hash, IntoValue, Module, Result, Symbol,
+    Value, Visibility, Vm, raise,
 };
 
 pub type BuiltinFunction = fn(&mut Vm, &mut Invocation) -> Result;
@@ -30,7 +31,12 @@ pub struct Invocation {
 
 impl Invocation {
     #[inline(always)]
-    pub(super) fn new(this: Value, arguments: &'static [Value], last_is_keywords: bool, block: Block) -> Self {
+    pub(super) fn new(
+        this: Value,
+        arguments: &'static [Value],
+        last_is_keywords: bool,
+        block: Block,
+    ) -> Self {
         Self { this, remaining: arguments, last_is_keywords, keywords: None, block }
     }
 
@@ -40,7 +46,8 @@ impl Invocation {
         if signature.keywords && std::mem::take(&mut self.last_is_keywords) {
             self.keywords = self.remaining.split_off_last().and_then(|last| last.cast());
         }
-        let (given, least, most) = (self.remaining.len(), signature.required.into(), signature.most().map(usize::from));
+        let (given, least, most) =
+            (self.remaining.len(), signature.required.into(), signature.most().map(usize::from));
         if given < least || most.is_some_and(|most| given > most) {
             return Err(vm.arity_error(given, least, most));
         }
@@ -158,7 +165,9 @@ impl Keywords {
     pub fn only<const N: usize>(self, vm: &mut Vm, names: [&str; N]) -> Result<[Option<Value>; N]> {
         let mut values = [None; N];
         for (key, value) in self.0.into_iter().flat_map(Hash::iter) {
-            let Some(index) = names.iter().position(|name| key.as_symbol().map(Symbol::bytes) == Some(name.as_bytes())) else {
+            let Some(index) =
+                names.iter().position(|name| key.as_symbol().map(Symbol::bytes) == Some(name.as_bytes()))
+            else {
                 let shown = vm.inspect(key)?;
                 raise!(vm, ARGUMENT_ERROR, "unknown keyword: {shown}");
             };
@@ -275,7 +284,9 @@ impl Vm {
 
 impl Builtins<'_> {
     pub fn define(self, names: &str, visibility: Visibility, definition: Definition) -> Self {
-        names.split(' ').for_each(|name| self.module.define(self.vm, Symbol::new(name), visibility, definition));
+        names
+            .split(' ')
+            .for_each(|name| self.module.define(self.vm, Symbol::new(name), visibility, definition));
         self
     }
 

@@ -54,7 +54,9 @@ impl Method {
         Some(match (body, required) {
             _ if unit.locals.len() != usize::from(required) => return None,
             ([Insn::Getinstancevariable { name }], 0) => Shortcut::Reader(*name),
-            ([Insn::Getlocal { .. }, Insn::Dup, Insn::Setinstancevariable { name }], 1) => Shortcut::Writer(*name),
+            ([Insn::Getlocal { .. }, Insn::Dup, Insn::Setinstancevariable { name }], 1) => {
+                Shortcut::Writer(*name)
+            }
             ([Insn::Getlocal { .. }], 1) => Shortcut::Argument,
             ([Insn::Putnil], _) => constant(Value::NIL),
             ([Insn::Puttrue], _) => constant(Value::TRUE),
@@ -77,14 +79,25 @@ impl Vm {
     }
 
     #[inline(always)]
-    pub(crate) fn accessible_method(&self, receiver: Value, name: Symbol, access: Access) -> std::result::Result<Method, Missing> {
+    pub(crate) fn accessible_method(
+        &self,
+        receiver: Value,
+        name: Symbol,
+        access: Access,
+    ) -> std::result::Result<Method, Missing> {
         let absent = if access == Access::BareName { Missing::BareName } else { Missing::Undefined };
-        if let Some(entry) = self.recent_call(receiver, name, matches!(access, Access::Any | Access::BareName)) {
+        if let Some(entry) =
+            self.recent_call(receiver, name, matches!(access, Access::Any | Access::BareName))
+        {
             return entry.method.get().ok_or(absent);
         }
         let method = self.find_method(receiver, name).ok_or(absent)?;
         match method.visibility() {
-            Visibility::Protected if access == Access::Explicit && self.is_kind_of(self.frame().this(), method.owner()) => Ok(method),
+            Visibility::Protected
+                if access == Access::Explicit && self.is_kind_of(self.frame().this(), method.owner()) =>
+            {
+                Ok(method)
+            }
             Visibility::Protected => Err(Missing::Protected),
             _ => Err(Missing::Private),
         }
@@ -94,7 +107,9 @@ impl Vm {
     pub(crate) fn invoke(&mut self, mut call: CallShape, method: Method, block: Block) -> Result<()> {
         let this = call.receiver();
         match method.definition(self) {
-            Definition::Bytecode(iseq) => self.enter(call, iseq, Callee { this, routine: *method, link: block, lenient: false }, block),
+            Definition::Bytecode(iseq) => {
+                self.enter(call, iseq, Callee { this, routine: *method, link: block, lenient: false }, block)
+            }
             Definition::Builtin { .. } => self.invoke_builtin(call, method, block),
             Definition::Reader(variable) => {
                 self.expect_arguments(&mut call, 0)?;
@@ -107,11 +122,20 @@ impl Vm {
                 self.set_ivar(this, variable, value)?;
                 call.complete(self, value)
             }
-            Definition::Block(body) if body.origin().as_symbol().is_none() && body.iseq().unit().kind == UnitKind::Block => {
-                self.enter(call, body.iseq(), Callee { this, routine: *method, link: body.into(), lenient: false }, block)
+            Definition::Block(body)
+                if body.origin().as_symbol().is_none() && body.iseq().unit().kind == UnitKind::Block =>
+            {
+                self.enter(
+                    call,
+                    body.iseq(),
+                    Callee { this, routine: *method, link: body.into(), lenient: false },
+                    block,
+                )
             }
             Definition::Block(body) => self.invoke_block(call, body.into(), block),
-            Definition::CallProc => self.invoke_block(call, self.expect_type::<Proc>(this, "Proc")?.into(), block),
+            Definition::CallProc => {
+                self.invoke_block(call, self.expect_type::<Proc>(this, "Proc")?.into(), block)
+            }
             Definition::Send { public_only } => {
                 if call.positional_count() == 0 {
                     raise!(self, ARGUMENT_ERROR, "no method name given");
@@ -129,13 +153,19 @@ impl Vm {
 
     fn expect_arguments(&mut self, call: &mut CallShape, expected: usize) -> Result<()> {
         call.pack_keywords(self)?;
-        if call.count == expected { Ok(()) } else { Err(self.arity_error(call.count, expected, Some(expected))) }
+        if call.count == expected {
+            Ok(())
+        } else {
+            Err(self.arity_error(call.count, expected, Some(expected)))
+        }
     }
 
     /// Runs a built-in method, in a frame of its own over its arguments.
     #[inline(always)]
     pub(crate) fn invoke_builtin(&mut self, mut call: CallShape, method: Method, block: Block) -> Result<()> {
-        let Definition::Builtin { function, .. } = method.stored_definition() else { unreachable!("the caller checked") };
+        let Definition::Builtin { function, .. } = method.stored_definition() else {
+            unreachable!("the caller checked")
+        };
         let keywords = call.pack_keywords(self)?;
         let this = call.receiver();
         // SAFETY: the arguments are the top of the stack, and its slack has room for a header.
@@ -143,7 +173,9 @@ impl Vm {
         let frame = self.fp();
         let outcome = function(self, &mut Invocation::new(this, call.arguments(), keywords, block));
         self.pop_frame();
-        let result = outcome.or_else(|error| error.jump().filter(|jump| jump.target == frame).map(|jump| jump.value).ok_or(error))?;
+        let result = outcome.or_else(|error| {
+            error.jump().filter(|jump| jump.target == frame).map(|jump| jump.value).ok_or(error)
+        })?;
         call.complete(self, result)
     }
 
@@ -163,7 +195,11 @@ impl Vm {
         let (class, owner) = (self.class_of(call.receiver()), current.owner());
         if owner.is_class() && !class.inherits(owner) {
             let (class, owner) = (self.class_name_of(call.receiver()), owner.display(self));
-            raise!(self, TYPE_ERROR, "self has wrong type to call super in this context: {class} (expected {owner})");
+            raise!(
+                self,
+                TYPE_ERROR,
+                "self has wrong type to call super in this context: {class} (expected {owner})"
+            );
         }
         match class.find_super_method(self, current) {
             Some(method) => self.invoke(call, method, block),

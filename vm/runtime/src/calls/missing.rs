@@ -17,12 +17,20 @@ pub(crate) enum Missing {
 impl Vm {
     /// The method `name` of `receiver`, if the program has defined its own.
     fn overridden(&self, receiver: Value, name: Symbol) -> Option<Method> {
-        let is_default = |method: &Method| method.is_core() && matches!(method.owner().id(), ClassId::BASIC_OBJECT | ClassId::KERNEL);
+        let is_default = |method: &Method| {
+            method.is_core() && matches!(method.owner().id(), ClassId::BASIC_OBJECT | ClassId::KERNEL)
+        };
         self.find_method(receiver, name).filter(|method| !is_default(method))
     }
 
     #[cold]
-    pub(super) fn send_missing(&mut self, mut call: CallShape, name: Symbol, reason: Missing, block: Block) -> Result<()> {
+    pub(super) fn send_missing(
+        &mut self,
+        mut call: CallShape,
+        name: Symbol,
+        reason: Missing,
+        block: Block,
+    ) -> Result<()> {
         self.missing_reason = reason;
         let Some(handler) = self.overridden(call.receiver(), sym::METHOD_MISSING) else {
             call.pack_keywords(self)?;
@@ -44,16 +52,30 @@ impl Vm {
             Missing::Super => format!("super: no superclass method '{name}' for {target}"),
         };
         let class = if reason == Missing::BareName { ClassId::NAME_ERROR } else { ClassId::NO_METHOD_ERROR };
-        self.name_error(class, &message, receiver, name).with(self, symbol!("__args"), Array::from_slice(self, arguments))
+        self.name_error(class, &message, receiver, name).with(
+            self,
+            symbol!("__args"),
+            Array::from_slice(self, arguments),
+        )
     }
 
     /// Calls `name` if `receiver` answers it, directly or through `method_missing`, as implicit
     /// conversions do. The receiver's own `respond_to?` and `respond_to_missing?` are asked first.
-    pub fn call_if_defined(&mut self, receiver: Value, name: Symbol, arguments: &[Value]) -> Result<Option<Value>> {
+    pub fn call_if_defined(
+        &mut self,
+        receiver: Value,
+        name: Symbol,
+        arguments: &[Value],
+    ) -> Result<Option<Value>> {
         let respond_to = symbol!("respond_to?");
         if let Some(asked) = self.overridden(receiver, respond_to).filter(|_| name != respond_to) {
-            let takes_one = asked.iseq().is_some_and(|iseq| iseq.unit().parameters.positional() == 1 && iseq.unit().parameters.required == 1);
-            if !self.call(receiver, respond_to, &[name.into(), Value::TRUE][..if takes_one { 1 } else { 2 }])?.truthy() {
+            let takes_one = asked.iseq().is_some_and(|iseq| {
+                iseq.unit().parameters.positional() == 1 && iseq.unit().parameters.required == 1
+            });
+            if !self
+                .call(receiver, respond_to, &[name.into(), Value::TRUE][..if takes_one { 1 } else { 2 }])?
+                .truthy()
+            {
                 return Ok(None);
             }
         }
@@ -64,11 +86,19 @@ impl Vm {
             return Ok(None);
         }
         let promised = self.overridden(receiver, symbol!("respond_to_missing?")).is_some();
-        if promised && !self.call(receiver, symbol!("respond_to_missing?"), &[name.into(), Value::TRUE])?.truthy() {
+        if promised
+            && !self.call(receiver, symbol!("respond_to_missing?"), &[name.into(), Value::TRUE])?.truthy()
+        {
             return Ok(None);
         }
         match self.call(receiver, name, arguments) {
-            Err(error) if !promised && error.is_a(self, ClassId::NO_METHOD_ERROR) && self.ivar(error.0, symbol!("__name")) == Some(name.into()) => Ok(None),
+            Err(error)
+                if !promised
+                    && error.is_a(self, ClassId::NO_METHOD_ERROR)
+                    && self.ivar(error.0, symbol!("__name")) == Some(name.into()) =>
+            {
+                Ok(None)
+            }
             outcome => outcome.map(Some),
         }
     }

@@ -47,12 +47,24 @@ impl Vm {
     }
 
     /// Calls a public method.
-    pub fn call_public(&mut self, receiver: Value, name: Symbol, arguments: Arguments, block: Block) -> Result {
+    pub fn call_public(
+        &mut self,
+        receiver: Value,
+        name: Symbol,
+        arguments: Arguments,
+        block: Block,
+    ) -> Result {
         self.reenter(receiver, arguments, |vm, call| vm.send(call, name, dispatch::Access::Public, block))
     }
 
     /// Calls `method`, which `receiver` must be fit for: a kind of its owner, unless that is a module.
-    pub fn call_method(&mut self, receiver: Value, method: Method, arguments: Arguments, block: Block) -> Result {
+    pub fn call_method(
+        &mut self,
+        receiver: Value,
+        method: Method,
+        arguments: Arguments,
+        block: Block,
+    ) -> Result {
         self.reenter(receiver, arguments, |vm, call| vm.invoke(call, method, block))
     }
 

@@ -58,7 +58,9 @@ impl CallShape {
         if call.has(Call::SPLAT) {
             let array = self.arguments()[0].cast::<Array>().expect("the compiler passes a splat as an array");
             self.spread(vm, array)?;
-            if self.keywords == Passed::Nothing && self.last().and_then(Value::cast).is_some_and(Hash::is_keywords) {
+            if self.keywords == Passed::Nothing
+                && self.last().and_then(Value::cast).is_some_and(Hash::is_keywords)
+            {
                 self.keywords = Passed::Hash;
             }
         }
@@ -141,7 +143,11 @@ impl CallShape {
                 }
                 Some(hash)
             }
-            _ => self.last().and_then(Value::cast::<Hash>).filter(|hash| !hash.is_empty()).map(|hash| hash.copy(vm)),
+            _ => self
+                .last()
+                .and_then(Value::cast::<Hash>)
+                .filter(|hash| !hash.is_empty())
+                .map(|hash| hash.copy(vm)),
         };
         hash.inspect(|hash| self.arguments()[first] = **hash);
         self.resize(vm, first + usize::from(hash.is_some()));

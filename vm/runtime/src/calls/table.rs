@@ -19,7 +19,7 @@ pub struct CallEntry {
     pub key: Cell<u64>,
     /// `None` says that there is no such method.
     pub method: Cell<Option<Method>>,
-    pub entry: Cell<Option<Pc>>,
+    pub entry: Cell<Pc>,
     pub arity: Cell<u16>,
     pub locals: Cell<u16>,
     /// For a reader: where objects of one shape keep its variable.
@@ -53,12 +53,20 @@ impl Vm {
         let class = self.class_id_of(receiver).0;
         let selector = name.index() << 1 | u32::from(on_self);
         let key = u64::from(class) << 32 | u64::from(selector);
-        let entry = &self.call_table[((class.wrapping_mul(CallEntry::HASH_FACTOR) ^ selector) & CallEntry::MASK) as usize];
+        let entry = &self.call_table
+            [((class.wrapping_mul(CallEntry::HASH_FACTOR) ^ selector) & CallEntry::MASK) as usize];
         (entry.key.get() == key || self.fill_call_entry(entry, key, receiver, name, on_self)).then_some(entry)
     }
 
     #[inline(never)]
-    fn fill_call_entry(&self, entry: &CallEntry, key: u64, receiver: Value, name: Symbol, on_self: bool) -> bool {
+    fn fill_call_entry(
+        &self,
+        entry: &CallEntry,
+        key: u64,
+        receiver: Value,
+        name: Symbol,
+        on_self: bool,
+    ) -> bool {
         let method = self.class_of(receiver).find_method(self, name);
         if method.is_some_and(|method| !on_self && method.visibility() != Visibility::Public) {
             return false;
@@ -69,7 +77,7 @@ impl Vm {
         entry.arity.set(INDIRECT);
         entry.shape.set(NO_SHAPE);
         if let Some(Definition::Bytecode(iseq)) = method.map(Method::stored_definition) {
-            entry.entry.set(Some(iseq.code(self).entry()));
+            entry.entry.set(iseq.code(self).entry());
             entry.arity.set(iseq.body().arity.get());
             entry.locals.set(iseq.body().locals.get());
         }

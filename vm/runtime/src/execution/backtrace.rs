@@ -32,13 +32,20 @@ impl Vm {
     /// As [`capture_frames`](Self::capture_frames), stopping once there are enough for `lines` locations.
     pub fn capture_innermost(&self, lines: usize) -> Array {
         let mut remaining = lines;
-        let frames = self.frames_with_pc().filter(|(frame, _)| !frame.header().routine.is_nil()).map_while(|(frame, pc)| {
-            let iseq = frame.iseq();
-            remaining = remaining.checked_sub(iseq.is_some_and(|iseq| !iseq.unit().sealed).into())?;
-            let position = iseq.filter(|iseq| pc != iseq.code(self).entry()).map(|iseq| iseq.code(self).index_before(pc));
-            let method = if iseq.is_some() { frame.home().own_method() } else { frame.own_method() };
-            Some([iseq.map(Value::from), method.map(Value::from), position.map(Value::count)].map(Option::unwrap_or_default))
-        });
+        let frames = self.frames_with_pc().filter(|(frame, _)| !frame.header().routine.is_nil()).map_while(
+            |(frame, pc)| {
+                let iseq = frame.iseq();
+                remaining = remaining.checked_sub(iseq.is_some_and(|iseq| !iseq.unit().sealed).into())?;
+                let position = iseq
+                    .filter(|iseq| pc != iseq.code(self).entry())
+                    .map(|iseq| iseq.code(self).index_before(pc));
+                let method = if iseq.is_some() { frame.home().own_method() } else { frame.own_method() };
+                Some(
+                    [iseq.map(Value::from), method.map(Value::from), position.map(Value::count)]
+                        .map(Option::unwrap_or_default),
+                )
+            },
+        );
         Array::collect(self, frames.flatten())
     }
 
@@ -46,7 +53,11 @@ impl Vm {
     pub(crate) fn blame_callee(&self, error: Error, iseq: Iseq, routine: Value) -> Error {
         let callers = self.ivar(error.0, symbol!("__frames")).and_then(Value::cast::<Array>);
         let callee = [*iseq, if routine.is::<Method>() { routine } else { Value::NIL }, Value::NIL];
-        error.with(self, symbol!("__frames"), Array::collect(self, callee.into_iter().chain(callers.into_iter().flat_map(Array::iter))))
+        error.with(
+            self,
+            symbol!("__frames"),
+            Array::collect(self, callee.into_iter().chain(callers.into_iter().flat_map(Array::iter))),
+        )
     }
 
     /// The backtrace that `frames` recorded, innermost first. A core method appears at its caller's
@@ -58,7 +69,8 @@ impl Vm {
             let method = method.cast::<Method>();
             let unit = iseq.cast::<Iseq>().map(Iseq::unit);
             if let Some(unit) = unit.filter(|unit| !unit.sealed) {
-                let line = position.as_fixnum().map_or(unit.line, |index| unit.bytecode.line_at(index as usize) as i32);
+                let line =
+                    position.as_fixnum().map_or(unit.line, |index| unit.bytecode.line_at(index as usize));
                 let mut label = unit.label.to_string();
                 if let Some(method) = method.filter(|_| unit.kind != UnitKind::Class) {
                     let name = label.rfind(" in ").map_or(0, |at| at + " in ".len());
@@ -83,7 +95,8 @@ impl Vm {
     /// `Shape#`, `Shape.`, or nothing where the owner has no name.
     fn label_prefix(&self, method: Method) -> String {
         let owner = method.owner();
-        let (module, separator) = owner.attached().map_or((Some(owner), '#'), |object| (object.cast::<Module>(), '.'));
+        let (module, separator) =
+            owner.attached().map_or((Some(owner), '#'), |object| (object.cast::<Module>(), '.'));
         let name = module.filter(|module| module.has_permanent_name()).and_then(Module::name);
         name.map_or_else(String::new, |name| format!("{name}{separator}"))
     }

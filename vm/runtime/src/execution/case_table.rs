@@ -23,7 +23,9 @@ impl CaseTargets {
     #[inline]
     pub fn target(&self, vm: &Vm, key: Value) -> Option<Pc> {
         let found = match key.cast::<Str>() {
-            Some(string) if vm.class_id_of(key) == ClassId::STRING && string.is_ascii(vm) => self.strings.get(string.bytes(vm)),
+            Some(string) if vm.class_id_of(key) == ClassId::STRING && string.is_ascii(vm) => {
+                self.strings.get(string.bytes(vm))
+            }
             _ if key.is_heap() || key.as_float().is_some() => return None,
             _ => self.immediates.get(&key),
         };
@@ -40,7 +42,9 @@ impl Iseq {
                 let target = code.pc_of(*label);
                 match key {
                     Literal::String(bytes, _) => strings.insert(bytes.clone(), target),
-                    Literal::Integer(n) => Value::try_fixnum(*n).and_then(|key| immediates.insert(key, target)),
+                    Literal::Integer(n) => {
+                        Value::try_fixnum(*n).and_then(|key| immediates.insert(key, target))
+                    }
                     Literal::Symbol(name) => immediates.insert(Value::from(*name), target),
                     Literal::Boolean(which) => immediates.insert(Value::from(*which), target),
                     Literal::Nil => immediates.insert(Value::NIL, target),

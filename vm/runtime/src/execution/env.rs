@@ -57,7 +57,10 @@ impl Env {
             // SAFETY: the cell has room for the variables and the header.
             unsafe {
                 let copy = self.pointer::<EnvBody>().add(1).cast::<Value>();
-                copy.copy_from_nonoverlapping(body.frame.get().cast::<Value>().sub(variables), variables + FRAME_WORDS);
+                copy.copy_from_nonoverlapping(
+                    body.frame.get().cast::<Value>().sub(variables),
+                    variables + FRAME_WORDS,
+                );
                 body.frame.set(copy.add(variables).cast());
             }
             vm.write_barrier(*self);

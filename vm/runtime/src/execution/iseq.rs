@@ -135,7 +135,7 @@ impl Iseq {
     #[cold]
     fn load(self, vm: &Vm) -> Box<Loaded> {
         let (body, unit) = (self.body(), self.unit());
-        let origin = Origin { name: unit.label.to_string().into(), file: (*unit.file).into(), sealed: unit.sealed };
+        let origin = Origin { name: unit.label.to_string(), file: (*unit.file).into(), sealed: unit.sealed };
         let code = vm.engine.load(&unit.bytecode, origin);
         vm.account(unit.bytecode.insns().len() * BYTES_PER_INSTRUCTION);
         body.entry.set(code.entry());

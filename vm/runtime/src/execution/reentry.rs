@@ -55,7 +55,13 @@ impl Vm {
         self.run_keeping(iseq, scope.this(), scope.into(), keep)
     }
 
-    fn run_keeping(&mut self, iseq: Iseq, this: Value, link: Block, keep: impl FnOnce(&mut Self, Proc)) -> Result {
+    fn run_keeping(
+        &mut self,
+        iseq: Iseq,
+        this: Value,
+        link: Block,
+        keep: impl FnOnce(&mut Self, Proc),
+    ) -> Result {
         self.reenter(this, Arguments::NONE, |vm, call| {
             vm.enter_body(call, iseq, this, link)?;
             let inner = vm.frame().to_scope(vm);
@@ -66,7 +72,12 @@ impl Vm {
 
     /// Pushes the frame of code that takes no arguments.
     pub(crate) fn enter_body(&mut self, call: CallShape, iseq: Iseq, this: Value, link: Block) -> Result<()> {
-        self.enter(call, iseq, crate::calls::binder::Callee { this, routine: *iseq, link, lenient: false }, Block::NONE)
+        self.enter(
+            call,
+            iseq,
+            crate::calls::binder::Callee { this, routine: *iseq, link, lenient: false },
+            Block::NONE,
+        )
     }
 
     /// The nesting of code at the top level.

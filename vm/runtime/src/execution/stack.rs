@@ -43,7 +43,14 @@ impl Vm {
     /// # Safety
     /// `at` is on the VM stack, just above the frame's variables, with room for its operands.
     #[inline(always)]
-    pub(crate) unsafe fn push_frame(&mut self, at: *mut Value, this: Value, routine: Value, link: Value, entry: Pc) {
+    pub(crate) unsafe fn push_frame(
+        &mut self,
+        at: *mut Value,
+        this: Value,
+        routine: Value,
+        link: Value,
+        entry: Pc,
+    ) {
         let frame = at.cast::<Frame>();
         // SAFETY: the caller's promise.
         unsafe {
@@ -102,7 +109,12 @@ impl Vm {
     /// Moves to another fiber's stacks. A request for attention stays in force.
     pub(super) fn set_bounds(&mut self, bounds: Bounds) {
         // Failure means that the limit is zero, and serving the request will set it.
-        let _ = self.limit.compare_exchange(self.bounds.limit, bounds.limit, Ordering::Relaxed, Ordering::Relaxed);
+        let _ = self.limit.compare_exchange(
+            self.bounds.limit,
+            bounds.limit,
+            Ordering::Relaxed,
+            Ordering::Relaxed,
+        );
         self.bounds = bounds;
     }
 }

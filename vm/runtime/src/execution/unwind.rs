@@ -40,7 +40,9 @@ impl Vm {
     /// The error that unwinds to `exit`, running `ensure` clauses, and has its method return `value`.
     pub fn take_exit(&self, exit: Exit, value: Value) -> Error {
         // SAFETY: this is the body of that kind.
-        Error(unsafe { self.allocate_body(JumpBody { header: Header::internal(Kind::Jump), target: exit.0, value }) })
+        Error(unsafe {
+            self.allocate_body(JumpBody { header: Header::internal(Kind::Jump), target: exit.0, value })
+        })
     }
 
     /// Moves the registers to where `error` is handled: in bytecode, or by the Rust code below it.
@@ -55,16 +57,21 @@ impl Vm {
                         && (bytecode.index_of(handler.start)..bytecode.index_of(handler.end)).contains(&index)
                 });
                 if let Some(handler) = handler {
-                    let depth = bytecode.depth_at(handler.target).expect("a reached range has a reachable handler");
+                    let depth =
+                        bytecode.depth_at(handler.target).expect("a reached range has a reachable handler");
                     self.engine.registers.pc = code.pc_of(handler.target);
                     // SAFETY: the verifier gave the handler this depth, the error included.
-                    return unsafe { self.complete(frame.add(1).cast::<Value>().add(depth as usize - 1), error.0) };
+                    return unsafe {
+                        self.complete(frame.add(1).cast::<Value>().add(depth as usize - 1), error.0)
+                    };
                 }
             }
             self.pop_frame();
             if let Some(jump) = error.jump().filter(|jump| jump.target == frame) {
                 // SAFETY: a frame's receiver lies below its variables.
-                return unsafe { self.complete(frame.cast::<Value>().sub(iseq.unit().locals.len() + 1), jump.value) };
+                return unsafe {
+                    self.complete(frame.cast::<Value>().sub(iseq.unit().locals.len() + 1), jump.value)
+                };
             }
         }
         self.pending_error = Some(error);
@@ -87,10 +94,17 @@ impl Vm {
             Throw::Break => (self.broken_call(frame), "break from proc-closure", symbol!("break")),
             Throw::Return => {
                 let target = frame.scopes().find(|&scope| returns_like_a_method(scope));
-                (target.filter(|target| self.can_take(Exit(target.0))), "unexpected return", symbol!("return"))
+                (
+                    target.filter(|target| self.can_take(Exit(target.0))),
+                    "unexpected return",
+                    symbol!("return"),
+                )
             }
         };
-        target.map_or_else(|| self.local_jump_error(message, reason, value), |target| self.take_exit(Exit(target.0), value))
+        target.map_or_else(
+            || self.local_jump_error(message, reason, value),
+            |target| self.take_exit(Exit(target.0), value),
+        )
     }
 
     /// The frame of the call that the block of `frame` was written for, if that call is still running.

@@ -59,7 +59,7 @@ pub struct CallCache {
     pub shape: u16,
     /// For a constant method, the constant.
     pub method: Option<Value>,
-    pub entry: Option<Pc>,
+    pub entry: Pc,
     pub locals: u16,
 }
 
@@ -67,7 +67,9 @@ pub struct CallCache {
 fn direct_entry(vm: &Vm, method: Method, argc: u16, call: Call) -> Option<(Pc, u16)> {
     let Definition::Bytecode(iseq) = method.definition(vm) else { return None };
     let keywords = call.keywords().map_or(&[][..], |list| &vm.running_iseq().unit().keyword_lists[list]);
-    let entry = iseq.direct_entry(vm, argc.into(), keywords).filter(|_| !call.has(Call::SPLAT | Call::KEYWORD_SPLAT))?;
+    let entry = iseq
+        .direct_entry(vm, argc.into(), keywords)
+        .filter(|_| !call.has(Call::SPLAT | Call::KEYWORD_SPLAT))?;
     Some((entry, iseq.body().locals.get()))
 }
 
@@ -81,7 +83,16 @@ fn cacheable_method(vm: &Vm, receiver: Value, name: Symbol, call: Call) -> Optio
 }
 
 #[expect(clippy::too_many_arguments, reason = "the instruction's operands")]
-pub fn resolve_send(vm: &mut Vm, cache: *mut CallCache, site: Site, name: Symbol, argc: u16, call: Call, receiver: Value, with_block: bool) {
+pub fn resolve_send(
+    vm: &mut Vm,
+    cache: *mut CallCache,
+    site: Site,
+    name: Symbol,
+    argc: u16,
+    call: Call,
+    receiver: Value,
+    with_block: bool,
+) {
     let (cache, class) = (cache_of(cache), vm.class_id_of(receiver));
     let Some(method) = cacheable_method(vm, receiver, name, call) else { return };
     vm.engine.watch(site, Dependency::Method(name).key());
@@ -98,8 +109,12 @@ pub fn resolve_send(vm: &mut Vm, cache: *mut CallCache, site: Site, name: Symbol
     let arguments = if plain { CallShape::positional(vm, argc).arguments() } else { &mut [] };
     let special = match (method.shortcut(), method.definition(vm)) {
         _ if !plain => None,
-        (Some(Shortcut::Reader(variable)), _) if argc == 0 => slot_of(variable).map(|slot| (CallKind::Reader, slot)),
-        (Some(Shortcut::Writer(variable)), _) if argc == 1 => slot_of(variable).map(|slot| (CallKind::Writer, slot)),
+        (Some(Shortcut::Reader(variable)), _) if argc == 0 => {
+            slot_of(variable).map(|slot| (CallKind::Reader, slot))
+        }
+        (Some(Shortcut::Writer(variable)), _) if argc == 1 => {
+            slot_of(variable).map(|slot| (CallKind::Writer, slot))
+        }
         (Some(Shortcut::Constant(arity, _)), _) if argc == arity => Some((CallKind::Constant, 0)),
         (Some(Shortcut::Argument), _) if argc == 1 => Some((CallKind::Argument, 0)),
         (_, Definition::CallProc) => Some((CallKind::ProcCall, 0)),
@@ -108,20 +123,24 @@ pub fn resolve_send(vm: &mut Vm, cache: *mut CallCache, site: Site, name: Symbol
     };
     let (kind, slot) = match special {
         Some((CallKind::IsA, _)) => (CallKind::IsA, 0),
-        Some((CallKind::Reader, _)) if varies && cache.kind != CallKind::Polymorphic => (CallKind::PolymorphicReader, 0),
+        Some((CallKind::Reader, _)) if varies && cache.kind != CallKind::Polymorphic => {
+            (CallKind::PolymorphicReader, 0)
+        }
         _ if varies => (CallKind::Polymorphic, 0),
         Some(special) => special,
         None if direct.is_some() && receiver.is_heap() => (CallKind::Method, 0),
         None if direct.is_some() => (CallKind::ImmediateMethod, 0),
-        None if plain && matches!(method.definition(vm), Definition::Builtin { .. }) => (CallKind::Builtin, 0),
+        None if plain && matches!(method.definition(vm), Definition::Builtin { .. }) => {
+            (CallKind::Builtin, 0)
+        }
         None => (CallKind::Bind, 0),
     };
     let method = match method.shortcut() {
         Some(Shortcut::Constant(_, value)) if kind == CallKind::Constant => value,
         _ => *method,
     };
-    let (entry, locals) = direct.unzip();
-    *cache = CallCache { class, kind, slot, shape, method: Some(method), entry, locals: locals.unwrap_or(0) };
+    let (entry, locals) = direct.unwrap_or_default();
+    *cache = CallCache { class, kind, slot, shape, method: Some(method), entry, locals };
 }
 
 #[derive(Clone, Copy)]
@@ -131,17 +150,28 @@ pub struct SuperCache {
     pub locals: u16,
     pub caller: Option<Method>,
     pub method: Option<Method>,
-    pub entry: Option<Pc>,
+    pub entry: Pc,
 }
 
-pub fn resolve_super(vm: &mut Vm, cache: *mut SuperCache, site: Site, argc: u16, call: Call, receiver: Value) {
-    let Some(caller) = vm.frame().own_method().filter(|caller| matches!(caller.definition(vm), Definition::Bytecode(_))) else { return };
+pub fn resolve_super(
+    vm: &mut Vm,
+    cache: *mut SuperCache,
+    site: Site,
+    argc: u16,
+    call: Call,
+    receiver: Value,
+) {
+    let Some(caller) =
+        vm.frame().own_method().filter(|caller| matches!(caller.definition(vm), Definition::Bytecode(_)))
+    else {
+        return;
+    };
     let Some(method) = vm.class_of(receiver).find_super_method(vm, caller) else { return };
     let Some((entry, locals)) = direct_entry(vm, method, argc, call) else { return };
     vm.engine.watch(site, Dependency::Method(caller.original_name()).key());
     vm.running_iseq().retain(vm, *caller);
     let class = if caller.home().is_class() { ClassId(0) } else { vm.class_id_of(receiver) };
-    *cache_of(cache) = SuperCache { class, locals, caller: Some(caller), method: Some(method), entry: Some(entry) };
+    *cache_of(cache) = SuperCache { class, locals, caller: Some(caller), method: Some(method), entry };
 }
 
 #[derive(Clone, Copy)]
@@ -151,7 +181,7 @@ pub struct NewCache {
     pub kind: CallKind,
     pub locals: u16,
     pub method: Option<Method>,
-    pub entry: Option<Pc>,
+    pub entry: Pc,
     pub run: *const Run,
     pub header: u64,
 }
@@ -165,17 +195,23 @@ pub(super) fn instantiated_class(vm: &Vm, receiver: Value, call: Call) -> Option
 }
 
 pub fn resolve_new(vm: &mut Vm, cache: *mut NewCache, site: Site, argc: u16, call: Call, receiver: Value) {
-    let Some(class) = instantiated_class(vm, receiver, call).filter(|class| matches!(class.allocator(), Allocator::Plain)) else { return };
+    let Some(class) =
+        instantiated_class(vm, receiver, call).filter(|class| matches!(class.allocator(), Allocator::Plain))
+    else {
+        return;
+    };
     let Some(method) = class.find_method(vm, sym::INITIALIZE) else { return };
-    for dependency in [Dependency::Method(sym::NEW), Dependency::Method(sym::INITIALIZE), Dependency::Layout(class.id())] {
+    for dependency in
+        [Dependency::Method(sym::NEW), Dependency::Method(sym::INITIALIZE), Dependency::Layout(class.id())]
+    {
         vm.engine.watch(site, dependency.key());
     }
-    let (entry, locals) = direct_entry(vm, method, argc, call).unzip();
+    let (entry, locals) = direct_entry(vm, method, argc, call).unwrap_or_default();
     let (header, size) = object_layout(class.id(), class.expected_variables(vm));
     *cache_of(cache) = NewCache {
         class: vm.class_id_of(receiver),
-        kind: if entry.is_some() { CallKind::Method } else { CallKind::Bind },
-        locals: locals.unwrap_or(0),
+        kind: if !entry.is_null() { CallKind::Method } else { CallKind::Bind },
+        locals,
         method: Some(method),
         entry,
         run: vm.run_for(size),

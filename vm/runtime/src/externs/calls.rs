@@ -40,9 +40,21 @@ pub fn call_operator(vm: &mut Vm, name: Symbol, argc: u16) {
 pub fn call_equality(vm: &mut Vm, name: Symbol) {
     let receiver = CallShape::positional(vm, 1).receiver();
     let equal = vm.recent_call(receiver, sym::EQUAL, false).and_then(|entry| entry.method.get());
-    let traits = match equal.filter(|method| method.is_core() && method.original_name() == sym::EQUAL).map(|method| method.home().id()) {
-        Some(ClassId::BASIC_OBJECT | ClassId::MODULE | ClassId::SYMBOL) => ClassTraits::EQUAL_IS_IDENTITY | ClassTraits::UNEQUAL_TO_SPECIALS,
-        Some(ClassId::INTEGER | ClassId::FLOAT | ClassId::STRING | ClassId::ARRAY | ClassId::HASH | ClassId::STRUCT) => ClassTraits::UNEQUAL_TO_SPECIALS,
+    let traits = match equal
+        .filter(|method| method.is_core() && method.original_name() == sym::EQUAL)
+        .map(|method| method.home().id())
+    {
+        Some(ClassId::BASIC_OBJECT | ClassId::MODULE | ClassId::SYMBOL) => {
+            ClassTraits::EQUAL_IS_IDENTITY | ClassTraits::UNEQUAL_TO_SPECIALS
+        }
+        Some(
+            ClassId::INTEGER
+            | ClassId::FLOAT
+            | ClassId::STRING
+            | ClassId::ARRAY
+            | ClassId::HASH
+            | ClassId::STRUCT,
+        ) => ClassTraits::UNEQUAL_TO_SPECIALS,
         _ => 0,
     };
     let class = vm.class_id_of(receiver);
@@ -69,7 +81,9 @@ pub fn call_new(vm: &mut Vm, argc: u16, call: Call) {
 
 pub fn call_block(vm: &mut Vm, argc: u16, call: Call) {
     start(vm, argc, call, |vm, shape| match Block(shape.receiver()) {
-        block if !block.is_given() && call.has(Call::BLOCK_CALL) => vm.send(shape, sym::CALL, Access::Explicit, block),
+        block if !block.is_given() && call.has(Call::BLOCK_CALL) => {
+            vm.send(shape, sym::CALL, Access::Explicit, block)
+        }
         block => vm.invoke_block(shape, block, Block::NONE),
     });
 }

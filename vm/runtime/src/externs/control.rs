@@ -36,7 +36,8 @@ pub struct CaseCache {
 pub fn resolve_case(vm: &mut Vm, cache: *mut CaseCache, table: CaseId) {
     let table = vm.running_iseq().case_targets(vm, table);
     let (targets, count) = (table.dense.as_ptr(), table.dense.len() as u64);
-    *cache_of(cache) = CaseCache { targets, lowest: table.lowest, count, table: std::ptr::from_ref(table).cast() };
+    *cache_of(cache) =
+        CaseCache { targets, lowest: table.lowest, count, table: std::ptr::from_ref(table).cast() };
 }
 
 pub fn case_target(vm: &mut Vm, table: *mut u8, key: Value, undecided: Pc) -> Pc {

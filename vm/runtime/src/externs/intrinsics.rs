@@ -22,7 +22,12 @@ pub fn is_kind_of(vm: &mut Vm, value: Value, module: Value) -> bool {
 }
 
 /// The arm that can stand for this call of a core method, and its parameter.
-pub(super) fn intrinsic(vm: &Vm, method: Method, receiver: Value, arguments: &[Value]) -> Option<(CallKind, u8)> {
+pub(super) fn intrinsic(
+    vm: &Vm,
+    method: Method,
+    receiver: Value,
+    arguments: &[Value],
+) -> Option<(CallKind, u8)> {
     use CallKind::*;
     let owner = method.owner().attached().and_then(Value::cast::<Module>).unwrap_or(method.owner()).id();
     let name = method.original_name().bytes();
@@ -50,7 +55,11 @@ pub(super) fn intrinsic(vm: &Vm, method: Method, receiver: Value, arguments: &[V
         (ClassId::SYMBOL | ClassId::NIL, b"===", [_]) => Identical,
         (_, b"===", [_]) if method.owner().id() == ClassId::MODULE => InstanceTest,
         (_, b"is_a?" | b"kind_of?", [_]) if owner == ClassId::KERNEL => IsA,
-        (_, b"block_given?", []) if owner == ClassId::KERNEL && vm.running_iseq().unit().kind == UnitKind::Method => BlockGiven,
+        (_, b"block_given?", [])
+            if owner == ClassId::KERNEL && vm.running_iseq().unit().kind == UnitKind::Method =>
+        {
+            BlockGiven
+        }
         _ => return None,
     };
     Some((kind, 0))

@@ -17,7 +17,9 @@ pub use calls::*;
 pub use collections::*;
 pub use control::*;
 pub use intrinsics::*;
-pub use superrb_bytecode::{Assumption, Call, CaseId, ChildId, HEAP_FLOATS, Insn, LiteralId, Local, Outer, Symbol, Throw, sym};
+pub use superrb_bytecode::{
+    Assumption, Call, CaseId, ChildId, HEAP_FLOATS, Insn, LiteralId, Local, Outer, Symbol, Throw, sym,
+};
 pub use variables::*;
 
 pub use crate::calls::table::CallEntry;

@@ -112,7 +112,9 @@ pub fn set_global(vm: &mut Vm, name: Symbol, value: Value) -> Result<()> {
 }
 
 fn constant_path<'a>(iseq: Iseq, path: LiteralId) -> &'a [Symbol] {
-    let Literal::ConstantPath(names) = &iseq.unit().literals[path.0 as usize] else { unreachable!("the compiler passes a path") };
+    let Literal::ConstantPath(names) = &iseq.unit().literals[path.0 as usize] else {
+        unreachable!("the compiler passes a path")
+    };
     names
 }
 

@@ -56,7 +56,12 @@ impl Header {
 
     #[inline(always)]
     pub(crate) const fn with(flags: u8, detail: u8, shape: u16, class: ClassId) -> Self {
-        Self { flags: Cell::new(flags), detail: Cell::new(detail), shape: Cell::new(shape), class: Cell::new(class) }
+        Self {
+            flags: Cell::new(flags),
+            detail: Cell::new(detail),
+            shape: Cell::new(shape),
+            class: Cell::new(class),
+        }
     }
 
     #[inline(always)]

@@ -30,7 +30,11 @@ pub struct Run {
 
 impl Run {
     pub(crate) fn all() -> [Self; SIZE_CLASSES] {
-        std::array::from_fn(|class| Self { cursor: Cell::new(0), limit: Cell::new(0), size: cell_size(class) })
+        std::array::from_fn(|class| Self {
+            cursor: Cell::new(0),
+            limit: Cell::new(0),
+            size: cell_size(class),
+        })
     }
 
     fn unused_cells(&self) -> u64 {
@@ -151,7 +155,8 @@ impl Vm {
     /// A buffer with room for `bytes` after its header.
     #[inline]
     pub(crate) fn try_allocate_buffer(&self, bytes: usize) -> Option<Value> {
-        let cell = self.try_allocate::<Header>(bytes + size_of::<Header>(), Header::internal(Kind::Buffer))?;
+        let cell =
+            self.try_allocate::<Header>(bytes + size_of::<Header>(), Header::internal(Kind::Buffer))?;
         // SAFETY: a buffer is no more than its header, as far as the collector knows.
         Some(unsafe { Value::from_pointer(cell.as_ptr()) })
     }

@@ -92,7 +92,8 @@ impl Space {
 
     /// Adds a chunk's blocks to the empty ones, but for the first, which it returns.
     fn add_chunk(&mut self) -> usize {
-        let layout = Layout::from_size_align(BLOCK_SIZE * BLOCKS_PER_CHUNK, BLOCK_SIZE).expect("a valid layout");
+        let layout =
+            Layout::from_size_align(BLOCK_SIZE * BLOCKS_PER_CHUNK, BLOCK_SIZE).expect("a valid layout");
         // SAFETY: the layout is not empty.
         let chunk = unsafe { alloc_zeroed(layout) } as usize;
         if chunk == 0 {
@@ -104,7 +105,8 @@ impl Space {
 
     pub fn allocate_large(&mut self, size: usize) -> Option<usize> {
         // SAFETY: the layout is not empty.
-        let prefix = std::ptr::NonNull::new(unsafe { alloc(LargePrefix::layout(size)?) })?.cast::<LargePrefix>();
+        let prefix =
+            std::ptr::NonNull::new(unsafe { alloc(LargePrefix::layout(size)?) })?.cast::<LargePrefix>();
         // SAFETY: the allocation starts with room for the prefix.
         unsafe { prefix.write(LargePrefix { size, mark: 0 }) };
         let object = prefix.as_ptr() as usize + size_of::<LargePrefix>();
@@ -175,7 +177,10 @@ mod tests {
     fn every_size_gets_the_smallest_class_that_holds_it() {
         for bytes in 16..=LARGEST_CELL {
             let class = size_class(bytes);
-            assert!(cell_size(class) >= bytes && cell_size(class - 1) < bytes, "{bytes} bytes in class {class}");
+            assert!(
+                cell_size(class) >= bytes && cell_size(class - 1) < bytes,
+                "{bytes} bytes in class {class}"
+            );
         }
     }
 }

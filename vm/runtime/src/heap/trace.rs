@@ -153,7 +153,13 @@ fn mark_of(object: Value, header: &Header) -> *mut u8 {
 pub(super) fn allocated_size(object: Value, header: &Header) -> usize {
     let address = object.bits() as usize;
     // SAFETY: an object has a prefix if it is large, and is in a block if not.
-    unsafe { if header.has(Header::LARGE) { (*LargePrefix::of(address)).size } else { Block::containing(address).cell_size } }
+    unsafe {
+        if header.has(Header::LARGE) {
+            (*LargePrefix::of(address)).size
+        } else {
+            Block::containing(address).cell_size
+        }
+    }
 }
 
 pub(super) fn buffer_of(object: Value) -> Option<Value> {

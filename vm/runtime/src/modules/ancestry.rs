@@ -13,7 +13,9 @@ impl Module {
     /// The prepended modules, this one, then the included ones.
     #[inline]
     pub fn own_ancestors(self) -> impl Iterator<Item = Self> {
-        (0..).map_while(move |index| self.body().chain.borrow().get(index).copied().or((index == 0).then_some(self)))
+        (0..).map_while(move |index| {
+            self.body().chain.borrow().get(index).copied().or((index == 0).then_some(self))
+        })
     }
 
     #[inline]

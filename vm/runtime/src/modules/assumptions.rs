@@ -31,11 +31,17 @@ impl Vm {
         // An alias of another core method is a redefinition too.
         let is_original = |class: Module| {
             class.find_method(self, name).is_some_and(|method| {
-                method.is_core() && (method.original_name() == name || name == CASE_EQUAL && method.original_name() == EQUAL)
+                method.is_core()
+                    && (method.original_name() == name
+                        || name == CASE_EQUAL && method.original_name() == EQUAL)
             })
         };
         for &(assumption, classes, _) in RESTS_ON.iter().filter(|(.., names)| names.contains(&name)) {
-            if classes.iter().map(|&id| self.class(id)).any(|class| class.inherits(module) && !is_original(class)) {
+            if classes
+                .iter()
+                .map(|&id| self.class(id))
+                .any(|class| class.inherits(module) && !is_original(class))
+            {
                 self.engine.break_assumption(assumption);
             }
         }

@@ -66,7 +66,10 @@ impl Module {
         let path = if is_top { name } else { Symbol::new(format!("{}::{name}", self.display(vm))) };
         module.body().name.set(Some((path, permanent)));
         if permanent {
-            module.constants().into_iter().for_each(|(name, constant)| module.name_member(vm, name, constant.value));
+            module
+                .constants()
+                .into_iter()
+                .for_each(|(name, constant)| module.name_member(vm, name, constant.value));
         }
     }
 }
@@ -80,13 +83,16 @@ impl Vm {
     fn constant_path(&self, scope: Scope) -> impl Iterator<Item = Module> + use<> {
         let object = self.class(ClassId::OBJECT);
         let (nesting, start) = match scope {
-            Scope::Lexical(nesting) => (Some(nesting), nesting.get(0).and_then(Value::cast).unwrap_or(object)),
+            Scope::Lexical(nesting) => {
+                (Some(nesting), nesting.get(0).and_then(Value::cast).unwrap_or(object))
+            }
             Scope::Under(module) => (None, module),
         };
         let attached = start.attached().and_then(Value::cast::<Module>).filter(|_| nesting.is_some());
         let fallback = (nesting.is_some() && !start.is_class()).then_some(object);
         let hides_object = nesting.is_none() && start != object;
-        let inherited = [Some(start), attached, fallback].into_iter().flatten().flat_map(Module::superclasses);
+        let inherited =
+            [Some(start), attached, fallback].into_iter().flatten().flat_map(Module::superclasses);
         let inherited = inherited.flat_map(|class| std::iter::once(class).chain(class.own_ancestors()));
         let lexical = nesting.into_iter().flat_map(Array::iter).filter_map(Value::cast);
         lexical.chain(inherited.filter(move |&module| !(hides_object && module == object)))
@@ -98,7 +104,9 @@ impl Vm {
             if module.own_constant(name).is_some_and(|constant| constant.value == Value::UNDEF) {
                 self.call(self.core, symbol!("autoload_constant"), &[*module, name.into()])?;
             }
-            if let Some(constant) = module.own_constant(name).filter(|constant| constant.value != Value::UNDEF) {
+            if let Some(constant) =
+                module.own_constant(name).filter(|constant| constant.value != Value::UNDEF)
+            {
                 return Ok(Some((module, constant)));
             }
         }

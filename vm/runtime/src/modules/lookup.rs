@@ -79,7 +79,8 @@ impl Module {
     /// The method that `super` calls in `method`, for an instance of this class.
     pub fn find_super_method(self, vm: &Vm, method: Method) -> Option<Method> {
         let (home, host) = (method.home(), method.body().host);
-        let is_start = |&(class, module): &(Self, Self)| module == home && host.is_none_or(|host| host == class);
+        let is_start =
+            |&(class, module): &(Self, Self)| module == home && host.is_none_or(|host| host == class);
         // A module's method can be bound to any object; `super` then starts from the object's class.
         let passed = self.lookup_path().position(|step| is_start(&step)).map_or(0, |position| position + 1);
         self.search(vm, method.original_name(), self.lookup_path().skip(passed))
@@ -89,7 +90,9 @@ impl Module {
     fn lookup_path(self) -> impl Iterator<Item = (Self, Self)> {
         self.superclasses()
             .flat_map(|class| class.own_ancestors().map(move |module| (class, module)))
-            .inspect(|(class, module)| [class, module].into_iter().for_each(|seen| seen.body().observed.set(true)))
+            .inspect(|(class, module)| {
+                [class, module].into_iter().for_each(|seen| seen.body().observed.set(true))
+            })
     }
 
     /// The one method that stands for `entry` among this class's own ancestors, and does what `real` does.
@@ -108,12 +111,17 @@ impl Module {
         let mut entries = path.filter_map(|(class, module)| Some((class, module.own_method(name)?)));
         let (class, first) = entries.next()?;
         if first.is_inherited() {
-            let (_, real) = entries.find(|(_, entry)| !entry.is_inherited()).filter(|(_, real)| !real.is_undefined())?;
+            let (_, real) =
+                entries.find(|(_, entry)| !entry.is_inherited()).filter(|(_, real)| !real.is_undefined())?;
             return Some(class.host(vm, first, real));
         }
         let repeated = !first.owner().is_class()
-            && self.lookup_path().find(|&(_, module)| module == first.owner()).is_some_and(|(host, _)| host != class);
-        Some(if repeated { class.host(vm, first, first) } else { first }).filter(|found| !found.is_undefined())
+            && self
+                .lookup_path()
+                .find(|&(_, module)| module == first.owner())
+                .is_some_and(|(host, _)| host != class);
+        Some(if repeated { class.host(vm, first, first) } else { first })
+            .filter(|found| !found.is_undefined())
     }
 }
 

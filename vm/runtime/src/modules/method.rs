@@ -33,7 +33,11 @@ pub enum Definition {
     /// [`Method::definition`] compiles it, and so never gives this.
     Library(&'static LibraryMethod),
     /// A Rust function, and the least and most arguments that it takes.
-    Builtin { function: BuiltinFunction, least: u8, most: Option<u8> },
+    Builtin {
+        function: BuiltinFunction,
+        least: u8,
+        most: Option<u8>,
+    },
     /// Reads this instance variable.
     Reader(Symbol),
     /// Writes this instance variable.
@@ -41,7 +45,9 @@ pub enum Definition {
     /// Runs a lambda, as `define_method` arranges.
     Block(Proc),
     /// `__send__`: calls the method that the first argument names, with no frame of its own.
-    Send { public_only: bool },
+    Send {
+        public_only: bool,
+    },
     /// `Proc#call`: runs the receiver, with no frame of its own.
     CallProc,
     /// Only changes the visibility of an inherited method.
@@ -84,7 +90,16 @@ handle! {
 impl Method {
     pub fn new(vm: &Vm, owner: Module, name: Symbol, visibility: Visibility, definition: Definition) -> Self {
         let (header, definition) = (Header::internal(Kind::Method), Cell::new(definition));
-        let body = MethodBody { header, definition, owner, home: owner, host: None, name, original_name: name, visibility };
+        let body = MethodBody {
+            header,
+            definition,
+            owner,
+            home: owner,
+            host: None,
+            name,
+            original_name: name,
+            visibility,
+        };
         Self::allocate(vm, body)
     }
 
@@ -105,7 +120,10 @@ impl Method {
 
     /// This method with the owner and visibility of `entry`, as found among the own ancestors of `host`.
     pub(super) fn standing_for(self, vm: &Vm, entry: Self, host: Option<Module>) -> Self {
-        Self::allocate(vm, MethodBody { owner: entry.owner(), visibility: entry.visibility(), host, ..self.body().clone() })
+        Self::allocate(
+            vm,
+            MethodBody { owner: entry.owner(), visibility: entry.visibility(), host, ..self.body().clone() },
+        )
     }
 
     #[inline]
@@ -168,7 +186,10 @@ impl Method {
     /// Whether the core library defined it, in Rust or in Ruby.
     pub fn is_core(self) -> bool {
         match self.stored_definition() {
-            Definition::Builtin { .. } | Definition::Library(_) | Definition::Send { .. } | Definition::CallProc => true,
+            Definition::Builtin { .. }
+            | Definition::Library(_)
+            | Definition::Send { .. }
+            | Definition::CallProc => true,
             Definition::Bytecode(iseq) => iseq.unit().sealed,
             _ => false,
         }

@@ -173,7 +173,9 @@ impl Module {
     pub fn display(self, vm: &Vm) -> String {
         match (self.name(), self.attached()) {
             (_, Some(object)) => {
-                let inner = object.cast::<Self>().map_or_else(|| vm.default_to_s(object), |module| module.display(vm));
+                let inner = object
+                    .cast::<Self>()
+                    .map_or_else(|| vm.default_to_s(object), |module| module.display(vm));
                 format!("#<Class:{inner}>")
             }
             (Some(name), None) => name.to_string(),
@@ -195,7 +197,9 @@ impl Module {
     #[inline]
     pub fn allocate_instance(self, vm: &Vm) -> Result<Value> {
         match self.allocator() {
-            _ if self.attached().is_some() => raise!(vm, TYPE_ERROR, "can't create instance of singleton class"),
+            _ if self.attached().is_some() => {
+                raise!(vm, TYPE_ERROR, "can't create instance of singleton class")
+            }
             Allocator::Plain => Ok(vm.new_object(self)),
             Allocator::Custom(allocate) => Ok(allocate(vm, self)),
             Allocator::Undefined => raise!(vm, TYPE_ERROR, "allocator undefined for {}", self.display(vm)),
@@ -211,7 +215,12 @@ impl Module {
     fn count_variables(self, vm: &Vm) -> usize {
         let mut names = hashbrown::HashSet::new();
         for module in self.ancestors().take_while(|module| module.id() != ClassId::OBJECT) {
-            module.body().methods.borrow().values().for_each(|method| method.list_assigned_variables(&mut names));
+            module
+                .body()
+                .methods
+                .borrow()
+                .values()
+                .for_each(|method| method.list_assigned_variables(&mut names));
         }
         // An exception has a message, a backtrace and a cause.
         let hidden = if self.inherits(vm.class(ClassId::EXCEPTION)) { 5 } else { 0 };
@@ -249,7 +258,9 @@ impl Module {
 impl Vm {
     #[inline(always)]
     pub fn class_id_of(&self, value: Value) -> ClassId {
-        value.header().map_or_else(|| self.immediate_classes[value.bits() as usize & 63], |header| header.class.get())
+        value
+            .header()
+            .map_or_else(|| self.immediate_classes[value.bits() as usize & 63], |header| header.class.get())
     }
 
     /// The class where method lookup starts, which may be a singleton class.
@@ -294,7 +305,8 @@ impl Vm {
     }
 
     fn attach_singleton(&self, object: Value, superclass: Module) -> Module {
-        let singleton = Module::allocate(self, ClassId::CLASS, ModuleKind::Singleton(object), Some(superclass));
+        let singleton =
+            Module::allocate(self, ClassId::CLASS, ModuleKind::Singleton(object), Some(superclass));
         object.header().inspect(|header| header.class.set(singleton.id()));
         self.write_barrier(object);
         if object.is_frozen() {

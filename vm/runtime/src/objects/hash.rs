@@ -119,7 +119,11 @@ impl HashBody {
         // SAFETY: the index lies within the new buffer.
         unsafe { self.storage().add(capacity).cast::<u32>().write_bytes(0, index_size(capacity)) };
         [&self.count, &self.first, &self.used].into_iter().for_each(|field| field.set(0));
-        entries.iter().map(Cell::get).filter(|entry| entry.key != Value::UNDEF).for_each(|entry| self.add(entry));
+        entries
+            .iter()
+            .map(Cell::get)
+            .filter(|entry| entry.key != Value::UNDEF)
+            .for_each(|entry| self.add(entry));
     }
 }
 
@@ -162,7 +166,9 @@ impl Vm {
             return Some(mix(key.bits()));
         }
         match key.cast::<Str>() {
-            Some(string) if self.class_id_of(key) == ClassId::STRING => Some(self.hash_bytes(string.bytes(self))),
+            Some(string) if self.class_id_of(key) == ClassId::STRING => {
+                Some(self.hash_bytes(string.bytes(self)))
+            }
             _ => self.number_hash_code(key),
         }
     }
@@ -213,10 +219,13 @@ impl Vm {
 
     fn contents_eql(&self, key: Value, other: Value) -> bool {
         if let (Some(key), Some(other)) = (key.cast::<Array>(), other.cast::<Array>()) {
-            return key.len() == other.len() && key.iter().zip(other.iter()).all(|(a, b)| self.simple_eql(a, b));
+            return key.len() == other.len()
+                && key.iter().zip(other.iter()).all(|(a, b)| self.simple_eql(a, b));
         }
         match (key.unpack(), other.unpack()) {
-            (Unpacked::Float(key), Unpacked::Float(other)) => key == other && key.to_bits() == other.to_bits(),
+            (Unpacked::Float(key), Unpacked::Float(other)) => {
+                key == other && key.to_bits() == other.to_bits()
+            }
             (Unpacked::BigInt(key), Unpacked::BigInt(other)) => key.get(self) == other.get(self),
             _ => false,
         }
@@ -422,7 +431,9 @@ impl Hash {
 
     /// Changes the value of the entry at `position`, if it is still there.
     pub fn set_at(self, vm: &Vm, position: usize, value: Value) {
-        if let Some(entry) = self.body().entries().get(position).filter(|entry| entry.get().key != Value::UNDEF) {
+        if let Some(entry) =
+            self.body().entries().get(position).filter(|entry| entry.get().key != Value::UNDEF)
+        {
             entry.set(Entry { value, ..entry.get() });
             vm.write_barrier(*self);
         }

@@ -53,7 +53,10 @@ pub struct Native<T>(AnyNative, PhantomData<T>);
 impl<T: NativeData> Native<T> {
     pub fn new(vm: &Vm, class: Module, data: T) -> Self {
         vm.account(size_of::<T>());
-        let body = NativeBody { header: Header::new(Kind::Native, class.id()), data: Box::new(UnsafeCell::new(data)) };
+        let body = NativeBody {
+            header: Header::new(Kind::Native, class.id()),
+            data: Box::new(UnsafeCell::new(data)),
+        };
         // SAFETY: this is the body of that kind.
         Self(AnyNative(unsafe { vm.allocate_body(body) }), PhantomData)
     }

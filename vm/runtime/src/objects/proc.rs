@@ -48,7 +48,16 @@ impl Proc {
     pub(crate) fn new(vm: &Vm, this: Value, block_code: Iseq, env: Option<Env>) -> Self {
         let header = Header::new(Kind::Proc, ClassId::PROC);
         // SAFETY: this is the body of that kind.
-        Self(unsafe { vm.allocate_body(ProcBody { header, this, block_code, env, definee: None, origin: Cell::default() }) })
+        Self(unsafe {
+            vm.allocate_body(ProcBody {
+                header,
+                this,
+                block_code,
+                env,
+                definee: None,
+                origin: Cell::default(),
+            })
+        })
     }
 
     /// The lambda that calls `name` on its first argument; the same one each time.

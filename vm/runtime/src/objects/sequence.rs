@@ -146,7 +146,8 @@ impl<T: Copy> Sequence<T> {
         if capacity > MAX_LENGTH {
             return None;
         }
-        let bytes = usable_size(size_of::<Header>() + (front + capacity) * size_of::<T>()) - size_of::<Header>();
+        let bytes =
+            usable_size(size_of::<Header>() + (front + capacity) * size_of::<T>()) - size_of::<Header>();
         let buffer = vm.try_allocate_buffer(bytes)?;
         // SAFETY: the buffer has room for `front + capacity` items, and `capacity` covers the length.
         let items = unsafe {
@@ -235,7 +236,9 @@ impl<T: Copy> Sequence<T> {
         if !items.is_empty() {
             self.reserve(vm, 0);
             // SAFETY: the gap is within the length, and `&mut Vm` keeps `items` from lying in it.
-            unsafe { self.items.get().add(range.start).copy_from_nonoverlapping(items.as_ptr(), items.len()) };
+            unsafe {
+                self.items.get().add(range.start).copy_from_nonoverlapping(items.as_ptr(), items.len())
+            };
         }
     }
 

@@ -58,7 +58,8 @@ impl Shapes {
     }
 
     fn find_slot(&mut self, shape: u16, name: Symbol) -> Option<u8> {
-        let slot = self.names(shape).position(|held| held == name).map(|back| self.count(shape) - 1 - back as u8);
+        let slot =
+            self.names(shape).position(|held| held == name).map(|back| self.count(shape) - 1 - back as u8);
         self.slots.insert((shape, name), slot);
         if let (Some(slot), Some(table)) = (slot, self.slot_tables.get_mut(&name)) {
             table[usize::from(shape)] = slot + 1;

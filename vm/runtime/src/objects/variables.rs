@@ -124,7 +124,14 @@ impl Vm {
         let mut names: Vec<Symbol> = self.shapes.borrow().names(header.shape.get()).collect();
         names.reverse();
         let mut all: Vec<_> = names.into_iter().zip(self.slots(holder).iter().map(Cell::get)).collect();
-        all.extend(self.side_variables.borrow().get(&holder).into_iter().flatten().map(|(&name, &value)| (name, value)));
+        all.extend(
+            self.side_variables
+                .borrow()
+                .get(&holder)
+                .into_iter()
+                .flatten()
+                .map(|(&name, &value)| (name, value)),
+        );
         all
     }
 
