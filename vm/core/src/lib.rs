@@ -1,12 +1,14 @@
 //! Ruby's core library. `README.md` beside this crate's manifest says how to add to it.
 
 mod array;
+mod encoding;
 mod enumerable;
 mod enumerator;
 mod callable;
 mod eval;
 mod exception;
 mod file;
+mod format;
 mod hash;
 mod io;
 mod kernel;
@@ -15,12 +17,17 @@ mod loading;
 mod memory;
 mod module;
 mod numeric;
+mod pack;
 mod process;
 pub mod program;
 mod random;
 mod range;
 mod record;
+mod regexp;
 mod set;
+mod string;
+mod string_scanner;
+mod symbol;
 mod thread;
 mod time;
 mod warning;
@@ -42,6 +49,12 @@ pub fn install(vm: &mut Vm) {
     program::install(vm);
     numeric::install(vm);
     random::install(vm);
+    encoding::install(vm);
+    string::install(vm);
+    symbol::install(vm);
+    regexp::install(vm);
+    format::install(vm);
+    pack::install(vm);
     enumerable::install(vm);
     array::install(vm);
     hash::install(vm);

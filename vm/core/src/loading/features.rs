@@ -20,5 +20,6 @@ pub(super) const FEATURES: &[(&str, Feature)] = &[
     ("ruby2_keywords", Feature::Core),
     ("set", Feature::Core),
     ("thread", Feature::Core),
+    ("strscan", Feature::Native(crate::string_scanner::install)),
     ("objspace", Feature::Native(crate::memory::install_objspace)),
 ];

@@ -69,6 +69,13 @@ impl Groups {
         range.map_or(Value::NIL, |range| *subject.slice(vm, range.start..range.end.min(subject.len())))
     }
 
+    /// The text of a group whose number may count from the end, or nil.
+    #[inline]
+    pub fn numbered_text(&self, vm: &Vm, subject: Str, number: i64) -> Value {
+        let index = if number < 0 { number + self.len() as i64 } else { number };
+        usize::try_from(index).map_or(Value::NIL, |index| self.text(vm, subject, index))
+    }
+
     /// The text of each group from `first` on.
     pub fn texts(&self, vm: &Vm, subject: Str, first: usize) -> Array {
         Array::collect(vm, (first..self.len()).map(|index| self.text(vm, subject, index)))

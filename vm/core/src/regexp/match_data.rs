@@ -136,8 +136,7 @@ pub fn named_captures(vm: &mut Vm, pattern: Pattern, subject: Str, groups: Optio
 #[inline]
 pub(super) fn group(vm: &mut Vm, this: Match, selector: Value) -> Result {
     let (number, found) = (group_number(vm, this, selector)?, this.get(vm));
-    let index = if number < 0 { number + found.groups.len() as i64 } else { number };
-    Ok(usize::try_from(index).map_or(Value::NIL, |index| found.text(vm, index)))
+    Ok(found.groups.numbered_text(vm, found.subject, number))
 }
 
 fn element(vm: &mut Vm, this: Match, selector: Value, count: Option<Value>) -> Result {

@@ -60,7 +60,7 @@ pub fn inspect(vm: &mut Vm, string: Str) -> Str {
             _ if text.encoding.form() == superrb_bytecode::Form::Dummy => write_bytes(&mut out, bytes),
             _ if write_ascii(&mut out, text, character).is_some() => {}
             Some(code @ 0x80..) if text.encoding == shown_in && is_printable(shown_in, code) => out.extend(bytes),
-            Some(code) if text.encoding.is_unicode() && code != 0x7f => write_code_point(&mut out, code),
+            Some(code) if text.encoding.is_unicode() => write_code_point(&mut out, code),
             Some(code @ 0x100..) => out.extend(format!("\\x{{{code:X}}}").bytes()),
             Some(code) => write_bytes(&mut out, &[code as u8]),
             None => write_bytes(&mut out, bytes),

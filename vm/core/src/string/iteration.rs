@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use superrb_bytecode::Form;
-use superrb_runtime::{Array, Block, ClassId, Keywords, Result, Str, Symbol, Value, Vm, raise, symbol};
+use superrb_runtime::{Array, Block, ClassId, Keywords, Result, Str, Value, Vm};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Text;
@@ -29,19 +29,6 @@ pub fn install(vm: &Vm) {
         .private("__character_at", |vm: &mut Vm, this: Str, offset: i64| {
             Text::of(vm, this).at(offset as usize).map(|character| this.slice(vm, character.range()))
         });
-    vm.define_global("$/", *super::snapshot(vm, crate::encoding::ascii(vm, "\n")), None, Some(set_line_separator));
-    vm.alias_global(symbol!("$-0"), symbol!("$/"));
-}
-
-fn set_line_separator(vm: &mut Vm, name: Symbol, value: Value) -> Result {
-    match value.cast::<Str>() {
-        Some(separator) => {
-            crate::warning::warn_deprecated(vm, &format!("non-nil '{name}' is deprecated"))?;
-            Ok(*super::snapshot(vm, if super::is_bare(vm, separator) { separator } else { separator.copy(vm) }))
-        }
-        None if value.is_nil() => Ok(value),
-        None => raise!(vm, TYPE_ERROR, "value of {name} must be String"),
-    }
 }
 
 /// Gives `parts` to the block if there is one, and otherwise returns them.

@@ -20,6 +20,7 @@ mod trimming;
 pub use comparison::{compare, compare_ignoring_ascii_case, equal_when_folded};
 pub use inspect::{NAMED_ESCAPES, inspect, is_printable};
 pub use search::Pattern;
+pub use slicing::byte_offset;
 use superrb_runtime::{
     ClassId, Encoding, Keywords, MAX_LENGTH, Result, Str, Unfrozen, Validity, Value, Vm, raise,
 };
