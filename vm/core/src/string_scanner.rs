@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use superrb_runtime::{
-    Array, ClassId, Keywords, Module, Native, NativeData, Rest, Result, Str, Tracer, Value, Vm, error, raise, symbol,
+    Array, ClassId, Keywords, Module, Native, NativeData, Rest, Result, Str, Tracer, Value, Vm, error, raise,
+    symbol,
 };
 
 use crate::regexp::{self, Groups, Scan};
@@ -45,10 +46,13 @@ pub fn install(vm: &mut Vm) -> Result<()> {
         .constant("Version", snapshot(vm, Str::new(vm, "3.1.6")))
         .allocator(|vm, class| *Scanner::new(vm, class, State::default()))
         .singleton("must_C_version", |_: &mut Vm, class: Value| class)
-        .private("initialize", |vm: &mut Vm, this: Scanner, string: Str, _: Option<Value>, keywords: Keywords| {
-            let fixed_anchor = keywords.get(vm, symbol!("fixed_anchor")).is_some_and(Value::truthy);
-            *this.get_mut(vm) = State { string: Some(string), fixed_anchor, ..State::default() };
-        })
+        .private(
+            "initialize",
+            |vm: &mut Vm, this: Scanner, string: Str, _: Option<Value>, keywords: Keywords| {
+                let fixed_anchor = keywords.get(vm, symbol!("fixed_anchor")).is_some_and(Value::truthy);
+                *this.get_mut(vm) = State { string: Some(string), fixed_anchor, ..State::default() };
+            },
+        )
         .private("initialize_copy", |vm: &mut Vm, this: Scanner, original: Scanner| {
             *this.get_mut(vm) = original.get(vm).clone();
             this
@@ -71,12 +75,16 @@ pub fn install(vm: &mut Vm) -> Result<()> {
             unscanned(vm, this).map(|(string, rest)| Text::of(vm, string).count(0..rest.start))
         })
         .method("reset", |vm: &mut Vm, this: Scanner| restart(vm, this, 0))
-        .method("terminate", |vm: &mut Vm, this: Scanner| string(vm, this).map(|string| restart(vm, this, string.len())))
+        .method("terminate", |vm: &mut Vm, this: Scanner| {
+            string(vm, this).map(|string| restart(vm, this, string.len()))
+        })
         .method("unscan", unscan)
         .method("eos?", |vm: &mut Vm, this: Scanner| unscanned(vm, this).map(|(_, rest)| rest.is_empty()))
         .method("rest?", |vm: &mut Vm, this: Scanner| unscanned(vm, this).map(|(_, rest)| !rest.is_empty()))
         .method("rest_size", |vm: &mut Vm, this: Scanner| unscanned(vm, this).map(|(_, rest)| rest.len()))
-        .method("rest", |vm: &mut Vm, this: Scanner| unscanned(vm, this).map(|(string, rest)| string.slice(vm, rest)))
+        .method("rest", |vm: &mut Vm, this: Scanner| {
+            unscanned(vm, this).map(|(string, rest)| string.slice(vm, rest))
+        })
         .method("beginning_of_line? bol?", |vm: &mut Vm, this: Scanner| {
             let before = string(vm, this)?.bytes(vm).get(..this.get(vm).position);
             Result::Ok(before.map(|before| before.last().is_none_or(|&last| last == b'\n')))
@@ -88,32 +96,52 @@ pub fn install(vm: &mut Vm) -> Result<()> {
         .method("getch", |vm: &mut Vm, this: Scanner| take(vm, this, |rest| Some(rest.at(0)?.end)))
         .method("get_byte", |vm: &mut Vm, this: Scanner| take(vm, this, |rest| rest.bytes.first().map(|_| 1)))
         .method("scan_byte", |vm: &mut Vm, this: Scanner| {
-            take(vm, this, |rest| rest.bytes.first().map(|_| 1)).map(|byte| byte.map(|byte| byte.bytes(vm)[0]))
+            take(vm, this, |rest| rest.bytes.first().map(|_| 1))
+                .map(|byte| byte.map(|byte| byte.bytes(vm)[0]))
         })
         .method("scan_integer", scan_integer)
-        .method("scan_full", |vm: &mut Vm, this: Scanner, pattern: Value, advances: bool, gives_text: bool| {
-            scan(vm, this, pattern, Scan::Anchored, advances, gives_text)
-        })
-        .method("search_full", |vm: &mut Vm, this: Scanner, pattern: Value, advances: bool, gives_text: bool| {
-            scan(vm, this, pattern, Scan::Forward, advances, gives_text)
-        })
+        .method(
+            "scan_full",
+            |vm: &mut Vm, this: Scanner, pattern: Value, advances: bool, gives_text: bool| {
+                scan(vm, this, pattern, Scan::Anchored, advances, gives_text)
+            },
+        )
+        .method(
+            "search_full",
+            |vm: &mut Vm, this: Scanner, pattern: Value, advances: bool, gives_text: bool| {
+                scan(vm, this, pattern, Scan::Forward, advances, gives_text)
+            },
+        )
         .method("matched?", |vm: &mut Vm, this: Scanner| this.get(vm).groups.is_some())
-        .method("matched", |vm: &mut Vm, this: Scanner| last(vm, this).map(|(string, groups)| groups.text(vm, string, 0)))
-        .method("matched_size", |vm: &mut Vm, this: Scanner| last(vm, this).map(|(_, groups)| groups.range().len()))
+        .method("matched", |vm: &mut Vm, this: Scanner| {
+            last(vm, this).map(|(string, groups)| groups.text(vm, string, 0))
+        })
+        .method("matched_size", |vm: &mut Vm, this: Scanner| {
+            last(vm, this).map(|(_, groups)| groups.range().len())
+        })
         .method("size", |vm: &mut Vm, this: Scanner| last(vm, this).map(|(_, groups)| groups.len()))
-        .method("captures", |vm: &mut Vm, this: Scanner| last(vm, this).map(|(string, groups)| groups.texts(vm, string, 1)))
+        .method("captures", |vm: &mut Vm, this: Scanner| {
+            last(vm, this).map(|(string, groups)| groups.texts(vm, string, 1))
+        })
         .method("pre_match", |vm: &mut Vm, this: Scanner| {
             last(vm, this).map(|(string, groups)| string.slice(vm, 0..groups.range().start.min(string.len())))
         })
         .method("post_match", |vm: &mut Vm, this: Scanner| {
-            let (string, groups) = last(vm, this).filter(|(string, groups)| groups.range().end <= string.len())?;
+            let (string, groups) =
+                last(vm, this).filter(|(string, groups)| groups.range().end <= string.len())?;
             Some(string.slice(vm, groups.range().end..string.len()))
         })
         .method("[]", group)
         .method("values_at", values_at)
         .method("named_captures", |vm: &mut Vm, this: Scanner| {
             let (string, State { groups, pattern, .. }) = (string(vm, this)?, this.get(vm).clone());
-            regexp::named_captures(vm, pattern.unwrap_or(Pattern::Text(string)), string, groups.as_ref(), false)
+            regexp::named_captures(
+                vm,
+                pattern.unwrap_or(Pattern::Text(string)),
+                string,
+                groups.as_ref(),
+                false,
+            )
         })
         .method("inspect", describe);
     macro_rules! scans {
@@ -159,7 +187,9 @@ fn restart(vm: &mut Vm, this: Scanner, position: usize) -> Scanner {
 }
 
 fn set_position(vm: &mut Vm, this: Scanner, index: i64) -> Result<usize> {
-    let Some(position) = crate::string::byte_offset(string(vm, this)?, index) else { raise!(vm, RANGE_ERROR, "index out of range") };
+    let Some(position) = crate::string::byte_offset(string(vm, this)?, index) else {
+        raise!(vm, RANGE_ERROR, "index out of range")
+    };
     this.get_mut(vm).position = position;
     Ok(position)
 }
@@ -177,7 +207,9 @@ fn scan(vm: &mut Vm, this: Scanner, pattern: Value, scan: Scan, advances: bool, 
     let pattern = Pattern::coerce(vm, pattern)?;
     let (string, start) = (string(vm, this)?, this.get(vm).position);
     let groups = match pattern {
-        Pattern::Regexp(regexp) if !this.get(vm).fixed_anchor => regexp::search_tail(vm, regexp, string, start, scan)?,
+        Pattern::Regexp(regexp) if !this.get(vm).fixed_anchor => {
+            regexp::search_tail(vm, regexp, string, start, scan)?
+        }
         _ => pattern.find(vm, string, start, scan)?,
     };
     let end = groups.as_ref().map(|groups| groups.range().end);
@@ -192,7 +224,8 @@ fn scan(vm: &mut Vm, this: Scanner, pattern: Value, scan: Scan, advances: bool, 
 #[inline]
 fn take(vm: &mut Vm, this: Scanner, measure: impl FnOnce(Text) -> Option<usize>) -> Result<Option<Str>> {
     let (string, Range { start, .. }) = unscanned(vm, this)?;
-    let taken = measure(Text::new(&string.bytes(vm)[start..], string.encoding())).map(|length| start..start + length);
+    let taken =
+        measure(Text::new(&string.bytes(vm)[start..], string.encoding())).map(|length| start..start + length);
     let state = this.get_mut(vm);
     (state.groups, state.pattern) = (taken.clone().map(Groups::whole), None);
     let Some(taken) = taken else { return Ok(None) };
@@ -211,7 +244,9 @@ fn scan_integer(vm: &mut Vm, this: Scanner, keywords: Keywords) -> Result {
     };
     crate::encoding::require_ascii_compatible(vm, string(vm, this)?.encoding())?;
     let numeral = take(vm, this, |rest| {
-        let digits = |from: usize| rest.bytes[from..].iter().take_while(|&&byte| char::from(byte).is_digit(radix)).count();
+        let digits = |from: usize| {
+            rest.bytes[from..].iter().take_while(|&&byte| char::from(byte).is_digit(radix)).count()
+        };
         let sign = usize::from(matches!(rest.bytes, [b'+' | b'-', ..]));
         let is_marked = radix == 16 && rest.bytes[sign..].starts_with(b"0x") && digits(sign + 2) > 0;
         let start = if is_marked { sign + 2 } else { sign };
@@ -223,14 +258,19 @@ fn scan_integer(vm: &mut Vm, this: Scanner, keywords: Keywords) -> Result {
 
 fn peek(vm: &mut Vm, this: Scanner, length: i64) -> Result<Str> {
     let (string, rest) = unscanned(vm, this)?;
-    let Ok(length) = usize::try_from(length) else { raise!(vm, ARGUMENT_ERROR, "negative string size (or size too big)") };
+    let Ok(length) = usize::try_from(length) else {
+        raise!(vm, ARGUMENT_ERROR, "negative string size (or size too big)")
+    };
     Ok(string.slice(vm, rest.start..rest.start + length.min(rest.len())))
 }
 
 fn group(vm: &mut Vm, this: Scanner, selector: Value) -> Result {
     let Some((string, groups)) = last(vm, this) else { return Ok(Value::NIL) };
     let number = match crate::symbol::name_in(vm, selector) {
-        Some(name) => regexp::named_group(vm, this.get(vm).pattern.unwrap_or(Pattern::Text(string)), groups, name)? as i64,
+        Some(name) => {
+            regexp::named_group(vm, this.get(vm).pattern.unwrap_or(Pattern::Text(string)), groups, name)?
+                as i64
+        }
         None => vm.convert(selector)?,
     };
     Ok(last(vm, this).map_or(Value::NIL, |(string, groups)| groups.numbered_text(vm, string, number)))
@@ -253,7 +293,9 @@ fn describe(vm: &mut Vm, this: Scanner) -> String {
         return format!("#<{class} fin>");
     }
     let mut show = |range| {
-        let shown = inspect(vm, relabelled(vm, string.slice(vm, range), superrb_runtime::Encoding::Binary)).lossy(vm).into_owned();
+        let shown = inspect(vm, relabelled(vm, string.slice(vm, range), superrb_runtime::Encoding::Binary))
+            .lossy(vm)
+            .into_owned();
         shown[1..shown.len() - 1].to_owned()
     };
     let dots = |length: usize| if length > CONTEXT { "..." } else { "" };

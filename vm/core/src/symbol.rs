@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 use superrb_runtime::{
-    Array, Block, ClassId, Encoding, NativeData, OrderedMap, Proc, Rest, Result, Str, Symbol, Tracer, Value, Vm, symbol,
+    Array, Block, ClassId, Encoding, NativeData, OrderedMap, Proc, Rest, Result, Str, Symbol, Tracer, Value,
+    Vm, symbol,
 };
 
 use crate::encoding::encoding_value;
@@ -15,7 +16,9 @@ pub fn install(vm: &mut Vm) {
         .without_new()
         .singleton("all_symbols", |vm: &mut Vm, _: Value| Array::collect(vm, Symbol::all()))
         .method("== ===", |_: &mut Vm, this: Value, other: Value| this == other)
-        .method("<=>", |_: &mut Vm, this: Symbol, other: Value| other.as_symbol().map(|other| this.bytes().cmp(other.bytes())))
+        .method("<=>", |_: &mut Vm, this: Symbol, other: Value| {
+            other.as_symbol().map(|other| this.bytes().cmp(other.bytes()))
+        })
         .method("to_s id2name", |vm: &mut Vm, this: Symbol| to_string(vm, this))
         .method("name", name)
         .method("to_sym", |_: &mut Vm, this: Symbol| this)
@@ -24,7 +27,9 @@ pub fn install(vm: &mut Vm) {
             let shown = inspect(vm, this);
             Str::encoded(vm, &shown, if is_literal(this) { encoding_of(&shown) } else { Encoding::Utf8 })
         })
-        .method("length size", |_: &mut Vm, this: Symbol| Text::new(this.bytes(), encoding_of(this.bytes())).length())
+        .method("length size", |_: &mut Vm, this: Symbol| {
+            Text::new(this.bytes(), encoding_of(this.bytes())).length()
+        })
         .method("empty?", |_: &mut Vm, this: Symbol| this.bytes().is_empty())
         .method("encoding", |vm: &mut Vm, this: Symbol| encoding_value(vm, encoding_of(this.bytes())))
         .method("casecmp", |vm: &mut Vm, this: Symbol, other: Value| {
@@ -102,9 +107,12 @@ pub fn inspect(vm: &mut Vm, symbol: Symbol) -> Vec<u8> {
 
 fn is_identifier(name: &[u8]) -> bool {
     let fits = |each: char| {
-        each == '_' || each.is_ascii_alphanumeric() || !each.is_ascii() && string::is_printable(Encoding::Utf8, each.into())
+        each == '_'
+            || each.is_ascii_alphanumeric()
+            || !each.is_ascii() && string::is_printable(Encoding::Utf8, each.into())
     };
-    name.first().is_some_and(|first| !first.is_ascii_digit()) && name.to_str().is_ok_and(|name| name.chars().all(fits))
+    name.first().is_some_and(|first| !first.is_ascii_digit())
+        && name.to_str().is_ok_and(|name| name.chars().all(fits))
 }
 
 /// Whether a hash can show this key as `key: value`, with no quotes.

@@ -1,12 +1,13 @@
 //! The `Encoding` class, and the process's default encodings.
 
-pub mod repertoire;
 mod repair;
+pub mod repertoire;
 mod transcoding;
 
 use superrb_bytecode::{CharacterBytes, Form};
 use superrb_runtime::{
-    Array, ClassId, Encoding, FromValue, Hash, Native, NativeData, Result, Str, Symbol, Tracer, Value, Vm, error, raise,
+    Array, ClassId, Encoding, FromValue, Hash, Native, NativeData, Result, Str, Symbol, Tracer, Value, Vm,
+    error, raise,
 };
 
 use crate::regexp::Regexp;
@@ -88,13 +89,18 @@ pub fn install(vm: &mut Vm) {
         .singleton("find", find)
         .singleton("compatible?", compatible)
         .singleton("locale_charmap", |vm: &mut Vm, _: Value| ascii(vm, Encoding::Utf8.name()))
-        .singleton("default_external", |vm: &mut Vm, _: Value| in_role(vm, b"external").map(|each| encoding_value(vm, each)))
-        .singleton("default_internal", |vm: &mut Vm, _: Value| default_internal(vm).map(|each| encoding_value(vm, each)))
+        .singleton("default_external", |vm: &mut Vm, _: Value| {
+            in_role(vm, b"external").map(|each| encoding_value(vm, each))
+        })
+        .singleton("default_internal", |vm: &mut Vm, _: Value| {
+            default_internal(vm).map(|each| encoding_value(vm, each))
+        })
         .singleton("default_external=", set_default_external)
         .singleton("default_internal=", set_default_internal)
         .method("name to_s", |vm: &mut Vm, This(this): This| snapshot(vm, ascii(vm, this.name())))
         .method("names", |vm: &mut Vm, This(this): This| {
-            let roles: Vec<_> = ROLES.into_iter().filter(|role| in_role(vm, role.as_bytes()) == Some(this)).collect();
+            let roles: Vec<_> =
+                ROLES.into_iter().filter(|role| in_role(vm, role.as_bytes()) == Some(this)).collect();
             name_array(vm, this.names().chain(roles))
         })
         .method("inspect", |vm: &mut Vm, This(this): This| {
@@ -187,8 +193,10 @@ fn name_array(vm: &Vm, names: impl Iterator<Item = &'static str>) -> Array {
 }
 
 fn aliases(vm: &mut Vm, _: Value) -> Result<Hash> {
-    let roles: Vec<_> = ROLES.into_iter().filter_map(|role| Some((role, in_role(vm, role.as_bytes())?))).collect();
-    let fixed = Encoding::ALL.iter().flat_map(|&encoding| encoding.names().skip(1).map(move |name| (name, encoding)));
+    let roles: Vec<_> =
+        ROLES.into_iter().filter_map(|role| Some((role, in_role(vm, role.as_bytes())?))).collect();
+    let fixed =
+        Encoding::ALL.iter().flat_map(|&encoding| encoding.names().skip(1).map(move |name| (name, encoding)));
     let aliases = Hash::new(vm);
     for (alias, encoding) in fixed.chain(roles) {
         aliases.insert(vm, *ascii(vm, alias), *snapshot(vm, ascii(vm, encoding.name())))?;

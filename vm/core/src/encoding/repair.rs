@@ -9,7 +9,9 @@ use crate::string::{Text, build, snapshot};
 
 pub fn install(vm: &Vm) {
     vm.builtins(ClassId::STRING)
-        .method("scrub", |vm: &mut Vm, this: Str, OrNil(with): OrNil<Str>, block: Block| scrub(vm, this, with, block))
+        .method("scrub", |vm: &mut Vm, this: Str, OrNil(with): OrNil<Str>, block: Block| {
+            scrub(vm, this, with, block)
+        })
         .method("scrub!", |vm: &mut Vm, this: Str, OrNil(with): OrNil<Str>, block: Block| {
             if this.validity(vm) == Validity::Broken {
                 vm.check_frozen(*this)?;

@@ -60,7 +60,9 @@ impl Repertoire {
     pub fn write(self, letter: char, out: &mut Vec<u8>) -> Option<()> {
         let code = u32::from(letter);
         match self.mapping {
-            Mapping::Identity(last) => out.extend_from_slice(&self.encoding.encode(code).filter(|_| code <= last)?),
+            Mapping::Identity(last) => {
+                out.extend_from_slice(&self.encoding.encode(code).filter(|_| code <= last)?)
+            }
             Mapping::Iso(_) if code < CONTROLS.end => out.push(code as u8),
             Mapping::CodePage(table) | Mapping::Iso(table) => {
                 let mut buffer = [0; 4];

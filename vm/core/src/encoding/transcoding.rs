@@ -3,7 +3,8 @@
 use bstr::ByteSlice;
 use superrb_bytecode::Decoded;
 use superrb_runtime::{
-    Block, ClassId, Encoding, Error, Keywords, Module, Result, Str, Symbol, Unfrozen, Value, Vm, raise, sym, symbol,
+    Block, ClassId, Encoding, Error, Keywords, Module, Result, Str, Symbol, Unfrozen, Value, Vm, raise, sym,
+    symbol,
 };
 
 use super::repair::{replacement_character, scrub};
@@ -17,7 +18,11 @@ pub fn install(vm: &Vm) {
     }
     vm.builtins(ClassId::STRING).method("encode", encode).method(
         "encode!",
-        |vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, to: Option<Value>, from: Option<Value>, keywords: Keywords| {
+        |vm: &mut Vm,
+         Unfrozen(this): Unfrozen<Str>,
+         to: Option<Value>,
+         from: Option<Value>,
+         keywords: Keywords| {
             encode(vm, this, to, from, keywords).map(|result| this.replace(vm, result)).map(|()| this)
         },
     );
@@ -64,17 +69,21 @@ fn choice<T: Copy>(vm: &Vm, given: Option<Value>, what: &str, choices: &[(&str, 
 impl Options {
     fn new(vm: &mut Vm, keywords: Keywords) -> Result<Self> {
         use Newline::{Cr, CrLf, Universal};
-        const NEWLINES: [(&str, Newline); 4] = [("universal", Universal), ("lf", Universal), ("crlf", CrLf), ("cr", Cr)];
+        const NEWLINES: [(&str, Newline); 4] =
+            [("universal", Universal), ("lf", Universal), ("crlf", CrLf), ("cr", Cr)];
         if keywords.0.is_none() {
             return Ok(Self::default());
         }
         let get = |name: &str| keywords.get(vm, Symbol::new(name)).filter(|value| value.truthy());
         let flagged = NEWLINES.iter().find(|(name, _)| get(&format!("{name}_newline")).is_some());
         Ok(Self {
-            replaces_invalid: choice(vm, get("invalid"), "invalid byte sequence", &[("replace", ())])?.is_some(),
-            replaces_undefined: choice(vm, get("undef"), "undefined character", &[("replace", ())])?.is_some(),
+            replaces_invalid: choice(vm, get("invalid"), "invalid byte sequence", &[("replace", ())])?
+                .is_some(),
+            replaces_undefined: choice(vm, get("undef"), "undefined character", &[("replace", ())])?
+                .is_some(),
             xml: choice(vm, get("xml"), "xml", &[("text", Xml::Text), ("attr", Xml::Attribute)])?,
-            newline: choice(vm, get("newline"), "newline", &NEWLINES)?.or(flagged.map(|&(_, newline)| newline)),
+            newline: choice(vm, get("newline"), "newline", &NEWLINES)?
+                .or(flagged.map(|&(_, newline)| newline)),
             fallback: get("fallback"),
             replacement: get("replace").map(|given| vm.convert(given)).transpose()?,
         })
@@ -88,7 +97,13 @@ impl Options {
             (b'>', Some(_), _) => "&gt;",
             (b'"', Some(Xml::Attribute), _) => "&quot;",
             (b'\'', Some(Xml::Attribute), _) => "&apos;",
-            (b'\r', _, Some(Newline::Universal)) => if next == Some(b'\n') { "" } else { "\n" },
+            (b'\r', _, Some(Newline::Universal)) => {
+                if next == Some(b'\n') {
+                    ""
+                } else {
+                    "\n"
+                }
+            }
             (b'\n', _, Some(Newline::CrLf)) => "\r\n",
             (b'\n', _, Some(Newline::Cr)) => "\r",
             _ => return None,
@@ -117,7 +132,9 @@ fn encode(vm: &mut Vm, this: Str, to: Option<Value>, from: Option<Value>, keywor
         (None, None) => from,
     };
     let (Ok(from), Ok(to)) = (from, to) else {
-        let name = |side: std::result::Result<Encoding, Str>| side.map_or_else(|name| name.lossy(vm).into(), |known| known.name().into());
+        let name = |side: std::result::Result<Encoding, Str>| {
+            side.map_or_else(|name| name.lossy(vm).into(), |known| known.name().into())
+        };
         let (from, to): (String, String) = (name(from), name(to));
         return Err(no_converter(vm, &from, &to));
     };
@@ -151,7 +168,8 @@ fn convert(vm: &mut Vm, source: Str, to: Encoding, options: Options) -> Result<S
     if tables.is_none() && (needs_tables || !to.is_ascii_compatible()) {
         return Err(no_converter(vm, from.name(), to.name()));
     }
-    let mut conversion = Conversion { source, target, tables: tables.filter(|_| from != to), options, out: Vec::new() };
+    let mut conversion =
+        Conversion { source, target, tables: tables.filter(|_| from != to), options, out: Vec::new() };
     if target != to && !source.is_empty() {
         conversion.write("\u{feff}");
     }
@@ -230,7 +248,8 @@ impl Conversion {
         }
         let character = letter.map_or(character, |letter| Str::new(vm, letter.to_string()));
         if let Some(fallback) = self.options.fallback
-            && let Some(given) = vm.call_if_defined(fallback, sym::INDEX, &[*character])?.and_then(Value::non_nil)
+            && let Some(given) =
+                vm.call_if_defined(fallback, sym::INDEX, &[*character])?.and_then(Value::non_nil)
         {
             let given = vm.convert(given)?;
             return self.insert(vm, given).or_else(|_| raise!(vm, ARGUMENT_ERROR, "too big fallback string"));
@@ -242,18 +261,29 @@ impl Conversion {
         let (source, target) = (self.source.encoding().description(), self.target.description());
         let message = match self.source.encoding() == Encoding::Utf8 || self.target == Encoding::Utf8 {
             true => format!("{shown} from {source} to {target}"),
-            false => format!("{shown} to {} in conversion from {source} to UTF-8 to {target}", to.description()),
+            false => {
+                format!("{shown} to {} in conversion from {source} to UTF-8 to {target}", to.description())
+            }
         };
-        Err(failure(vm, "UndefinedConversionError", &message, from, to).with(vm, symbol!("__error_char"), character))
+        Err(failure(vm, "UndefinedConversionError", &message, from, to).with(
+            vm,
+            symbol!("__error_char"),
+            character,
+        ))
     }
 
     fn invalid(&self, vm: &mut Vm, range: std::ops::Range<usize>, decoded: Decoded) -> Error {
-        let (from, bytes) = (self.source.encoding(), relabelled(vm, self.source.slice(vm, range.clone()), Encoding::Binary));
-        let could_go_on = decoded != Decoded::Incomplete && from.decode(bytes.bytes(vm)) == Decoded::Incomplete;
-        let next = could_go_on.then(|| Str::encoded(vm, &self.source.bytes(vm)[range.end..][..1], Encoding::Binary));
+        let (from, bytes) =
+            (self.source.encoding(), relabelled(vm, self.source.slice(vm, range.clone()), Encoding::Binary));
+        let could_go_on =
+            decoded != Decoded::Incomplete && from.decode(bytes.bytes(vm)) == Decoded::Incomplete;
+        let next =
+            could_go_on.then(|| Str::encoded(vm, &self.source.bytes(vm)[range.end..][..1], Encoding::Binary));
         let message = match next {
             Some(next) => format!("{} followed by {} on {}", show(vm, bytes), show(vm, next), from.name()),
-            None if decoded == Decoded::Incomplete => format!("incomplete {} on {}", show(vm, bytes), from.name()),
+            None if decoded == Decoded::Incomplete => {
+                format!("incomplete {} on {}", show(vm, bytes), from.name())
+            }
             None => format!("{} on {}", show(vm, bytes), from.name()),
         };
         let to = if from == Encoding::Utf8 { self.target } else { Encoding::Utf8 };

@@ -60,9 +60,12 @@ fn scientific(magnitude: f64, places: usize) -> (String, i32) {
 fn hexadecimal(magnitude: f64, places: Option<usize>) -> (String, String) {
     const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
     const FRACTION_DIGITS: usize = FRACTION_BITS as usize / 4;
-    let (normal, shift) = if magnitude.is_subnormal() { (magnitude * 2_f64.powi(64), 64) } else { (magnitude, 0) };
-    let mut exponent = if magnitude == 0.0 { 0 } else { (normal.to_bits() >> FRACTION_BITS) as i32 - 1023 - shift };
-    let significand = normal.to_bits() & ((1 << FRACTION_BITS) - 1) | u64::from(magnitude != 0.0) << FRACTION_BITS;
+    let (normal, shift) =
+        if magnitude.is_subnormal() { (magnitude * 2_f64.powi(64), 64) } else { (magnitude, 0) };
+    let mut exponent =
+        if magnitude == 0.0 { 0 } else { (normal.to_bits() >> FRACTION_BITS) as i32 - 1023 - shift };
+    let significand =
+        normal.to_bits() & ((1 << FRACTION_BITS) - 1) | u64::from(magnitude != 0.0) << FRACTION_BITS;
     let unit = 1_u64 << (4 * FRACTION_DIGITS.saturating_sub(places.unwrap_or(FRACTION_DIGITS)));
     let mut rounded = (significand as f64 / unit as f64).round_ties_even() as u64 * unit;
     if rounded >> FRACTION_BITS == 2 {
@@ -76,8 +79,10 @@ fn hexadecimal(magnitude: f64, places: Option<usize>) -> (String, String) {
 
 /// `%f` of an integer or a rational, which keeps every digit and rounds halves away from zero.
 pub(super) fn exact(numerator: &IBig, denominator: &IBig, style: Style) -> Numeral {
-    let (places, denominator) = (style.precision.unwrap_or(DEFAULT_PRECISION), denominator.unsigned_abs().max(UBig::ONE));
-    let scaled = (numerator.unsigned_abs() * UBig::from(10_u8).pow(places) + (&denominator >> 1)) / denominator;
+    let (places, denominator) =
+        (style.precision.unwrap_or(DEFAULT_PRECISION), denominator.unsigned_abs().max(UBig::ONE));
+    let scaled =
+        (numerator.unsigned_abs() * UBig::from(10_u8).pow(places) + (&denominator >> 1)) / denominator;
     let mut digits = scaled.to_string();
     digits.insert_str(0, &"0".repeat((places + 1).saturating_sub(digits.len())));
     if places > 0 {

@@ -32,7 +32,9 @@ pub(super) fn numeral(number: &IBig, conversion: u8, style: Style) -> Numeral {
         8 => !complemented && !digits.starts_with('0'),
         _ => !number.is_zero(),
     };
-    let prefix = [style.sign(negative && !complemented), if style.alternate && is_marked { marker } else { "" }, dots].concat();
+    let prefix =
+        [style.sign(negative && !complemented), if style.alternate && is_marked { marker } else { "" }, dots]
+            .concat();
     let mut numeral = Numeral { prefix, digits, filler: style.precision.is_none().then_some(filler as u8) };
     if conversion.is_ascii_uppercase() {
         numeral.capitalize();

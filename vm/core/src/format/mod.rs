@@ -13,11 +13,15 @@ use crate::string::{Text, snapshot};
 
 pub fn install(vm: &mut Vm) {
     vm.builtins(ClassId::KERNEL).function("format sprintf", |vm: &mut Vm, _: Value, arguments: Rest| {
-        let Some((&template, arguments)) = arguments.split_first() else { raise!(vm, ARGUMENT_ERROR, "too few arguments") };
+        let Some((&template, arguments)) = arguments.split_first() else {
+            raise!(vm, ARGUMENT_ERROR, "too few arguments")
+        };
         vm.convert(template).and_then(|template| format(vm, template, arguments))
     });
     vm.builtins(ClassId::STRING).method("%", |vm: &mut Vm, this: Str, argument: Value| {
-        let Some(listed) = vm.try_array(argument)?.map(|listed| listed.copy(vm)) else { return format(vm, this, &[argument]) };
+        let Some(listed) = vm.try_array(argument)?.map(|listed| listed.copy(vm)) else {
+            return format(vm, this, &[argument]);
+        };
         let arguments = smallvec::SmallVec::<[Value; 8]>::from_slice(listed.as_slice(vm));
         let result = format(vm, this, &arguments);
         // The array keeps the arguments alive.
@@ -85,7 +89,13 @@ struct Formatter<'a> {
 pub fn format(vm: &mut Vm, template: Str, arguments: &[Value]) -> Result<Str> {
     crate::encoding::require_ascii_compatible(vm, template.encoding())?;
     let out = Str::with_capacity(vm, template.len() + 24, template.encoding());
-    let mut formatter = Formatter { template: snapshot(vm, template), offset: 0, arguments, reference: Reference::InOrder(0), out };
+    let mut formatter = Formatter {
+        template: snapshot(vm, template),
+        offset: 0,
+        arguments,
+        reference: Reference::InOrder(0),
+        out,
+    };
     while formatter.literal(vm)? {
         formatter.directive(vm)?;
     }
@@ -163,13 +173,17 @@ impl Formatter<'_> {
     fn numbered_argument(&mut self, vm: &Vm, number: usize) -> Result {
         self.offset += 1;
         self.switch_to(vm, Reference::Numbered, || format!("numbered({number})"))?;
-        let Some(index) = number.checked_sub(1) else { raise!(vm, ARGUMENT_ERROR, "invalid index - {number}$") };
+        let Some(index) = number.checked_sub(1) else {
+            raise!(vm, ARGUMENT_ERROR, "invalid index - {number}$")
+        };
         self.argument(vm, index)
     }
 
     fn named_argument(&mut self, vm: &mut Vm, closer: u8) -> Result {
         let rest = &self.template.bytes(vm)[self.offset - 1..];
-        let Some(end) = rest.find_byte(closer) else { raise!(vm, ARGUMENT_ERROR, "malformed name - unmatched parenthesis") };
+        let Some(end) = rest.find_byte(closer) else {
+            raise!(vm, ARGUMENT_ERROR, "malformed name - unmatched parenthesis")
+        };
         let (name, opener) = (Symbol::new(&rest[1..end]), rest[0]);
         let spelled = || format!("{}{name}{}", char::from(opener), char::from(closer));
         self.offset += end;
@@ -209,8 +223,12 @@ impl Formatter<'_> {
             self.offset += 1;
             let (mut width, mut chosen) = (None, None);
             match byte {
-                b' ' | b'#' | b'+' | b'-' | b'0' if has_precision => raise!(vm, ARGUMENT_ERROR, "flag after precision"),
-                b' ' | b'#' | b'+' | b'-' | b'0' if style.width.is_some() => raise!(vm, ARGUMENT_ERROR, "flag after width"),
+                b' ' | b'#' | b'+' | b'-' | b'0' if has_precision => {
+                    raise!(vm, ARGUMENT_ERROR, "flag after precision")
+                }
+                b' ' | b'#' | b'+' | b'-' | b'0' if style.width.is_some() => {
+                    raise!(vm, ARGUMENT_ERROR, "flag after width")
+                }
                 b' ' => style.space = true,
                 b'#' => style.alternate = true,
                 b'+' => style.plus = true,
@@ -224,14 +242,20 @@ impl Formatter<'_> {
                     }
                 }
                 b'*' => width = Some(self.starred(vm, "width")?),
-                b'.' if std::mem::replace(&mut has_precision, true) => raise!(vm, ARGUMENT_ERROR, "precision given twice"),
+                b'.' if std::mem::replace(&mut has_precision, true) => {
+                    raise!(vm, ARGUMENT_ERROR, "precision given twice")
+                }
                 b'.' if self.peek(vm) == Some(b'*') => {
                     self.offset += 1;
                     style.precision = usize::try_from(self.starred(vm, "precision")?).ok();
                 }
                 b'.' => style.precision = Some(self.number(vm, "precision")?),
                 b'<' => chosen = Some(self.named_argument(vm, b'>')?),
-                b'{' => return self.named_argument(vm, b'}').and_then(|value| self.convert(vm, b's', style, value)),
+                b'{' => {
+                    return self
+                        .named_argument(vm, b'}')
+                        .and_then(|value| self.convert(vm, b's', style, value));
+                }
                 b'%' if self.offset - start > 1 => raise!(vm, ARGUMENT_ERROR, "invalid format character - %"),
                 b'%' => return self.out.push_character(vm, b"%"),
                 _ if b"diuxXobBfeEgGaAspc".contains(&byte) => {
@@ -247,7 +271,9 @@ impl Formatter<'_> {
             match width {
                 Some(_) if style.width.is_some() => raise!(vm, ARGUMENT_ERROR, "width given twice"),
                 Some(_) if has_precision => raise!(vm, ARGUMENT_ERROR, "width after precision"),
-                Some(width) => (style.width, style.left) = (Some(width.unsigned_abs() as usize), style.left || width < 0),
+                Some(width) => {
+                    (style.width, style.left) = (Some(width.unsigned_abs() as usize), style.left || width < 0)
+                }
                 None => {}
             }
         }
@@ -257,13 +283,21 @@ impl Formatter<'_> {
         let numeral = match conversion {
             b's' => return vm.to_s(value).and_then(|text| self.write_text(vm, text, style)),
             b'p' => return vm.inspect_string(value).and_then(|text| self.write_text(vm, text, style)),
-            b'c' => return self.character(vm, value).and_then(|text| self.write_text(vm, text, Style { precision: None, ..style })),
+            b'c' => {
+                return self
+                    .character(vm, value)
+                    .and_then(|text| self.write_text(vm, text, Style { precision: None, ..style }));
+            }
             b'f' if value.is_integer() || vm.is_a(value, ClassId::RATIONAL) => {
                 let mut part = |name| vm.call(value, name, &[]).and_then(|part| vm.convert::<IBig>(part));
                 float::exact(&part(symbol!("numerator"))?, &part(symbol!("denominator"))?, style)
             }
             b'f' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A' => {
-                let float = if value.as_float().is_some() { value } else { call_kernel(vm, symbol!("Float"), value)? };
+                let float = if value.as_float().is_some() {
+                    value
+                } else {
+                    call_kernel(vm, symbol!("Float"), value)?
+                };
                 float::numeral(vm.convert(float)?, conversion, style)
             }
             _ => {
@@ -278,7 +312,9 @@ impl Formatter<'_> {
     }
 
     fn character(&self, vm: &mut Vm, value: Value) -> Result<Str> {
-        if !value.is_integer() && let Some(text) = vm.try_string(value)? {
+        if !value.is_integer()
+            && let Some(text) = vm.try_string(value)?
+        {
             return Ok(text.slice(vm, 0..Text::of(vm, text).step(0).min(text.len())));
         }
         let (code, encoding) = match (vm.convert::<i64>(value)?, self.out.encoding()) {

@@ -8,7 +8,9 @@ use superrb_runtime::{ClassId, Result, Str, Vm, raise};
 
 pub fn install(vm: &mut Vm) {
     vm.builtins(ClassId::ARRAY).method("pack", packing::pack);
-    vm.builtins(ClassId::STRING).method("unpack", unpacking::unpack).method("unpack1", unpacking::unpack_first);
+    vm.builtins(ClassId::STRING)
+        .method("unpack", unpacking::unpack)
+        .method("unpack1", unpacking::unpack_first);
 }
 
 /// How a number is laid out in memory.
@@ -20,7 +22,9 @@ struct Layout {
 
 impl Layout {
     fn write(self, bits: u64) -> impl Iterator<Item = u8> {
-        (0..self.size).map(move |index| (bits >> (8 * if self.big_endian { self.size - 1 - index } else { index })) as u8)
+        (0..self.size).map(move |index| {
+            (bits >> (8 * if self.big_endian { self.size - 1 - index } else { index })) as u8
+        })
     }
 
     fn read(self, bytes: &[u8]) -> u64 {
@@ -42,14 +46,20 @@ enum Padding {
 /// What a directive's letter means.
 #[derive(Clone, Copy)]
 enum Kind {
-    Integer { layout: Layout, signed: bool },
+    Integer {
+        layout: Layout,
+        signed: bool,
+    },
     Float(Layout),
     Utf8,
     /// An unsigned integer of any size, seven bits to a byte.
     Compressed,
     Bytes(Padding),
     /// A string of binary or hexadecimal digits, of this many bits each.
-    Digits { bits: usize, high_first: bool },
+    Digits {
+        bits: usize,
+        high_first: bool,
+    },
     Base64,
     Uuencoded,
     QuotedPrintable,
@@ -127,13 +137,24 @@ impl Template {
             return Ok(Some((kind, count)));
         }
         let show = |bytes: &[u8]| -> String {
-            let shown = |&byte: &u8| if (b' '..=b'~').contains(&byte) { char::from(byte).into() } else { format!("\\x{byte:02X}") };
+            let shown = |&byte: &u8| {
+                if (b' '..=b'~').contains(&byte) { char::from(byte).into() } else { format!("\\x{byte:02X}") }
+            };
             bytes.iter().map(shown).collect::<Vec<String>>().concat()
         };
         match letter {
-            b'p' | b'P' => raise!(vm, NOT_IMPLEMENTED_ERROR, "pointers are not supported in {}", self.operation),
+            b'p' | b'P' => {
+                raise!(vm, NOT_IMPLEMENTED_ERROR, "pointers are not supported in {}", self.operation)
+            }
             b'%' => raise!(vm, ARGUMENT_ERROR, "% is not supported"),
-            _ => raise!(vm, ARGUMENT_ERROR, "unknown {} directive '{}' in '{}'", self.operation, show(&[letter]), show(self.text.bytes(vm))),
+            _ => raise!(
+                vm,
+                ARGUMENT_ERROR,
+                "unknown {} directive '{}' in '{}'",
+                self.operation,
+                show(&[letter]),
+                show(self.text.bytes(vm))
+            ),
         }
     }
 }

@@ -83,11 +83,17 @@ impl Packer {
                 let digits = &text.bytes(vm)[..wanted.min(text.len())];
                 let mut bytes = vec![0; (digits.len() * bits).div_ceil(8)];
                 for (index, &digit) in digits.iter().enumerate() {
-                    let value = if bits == 4 && digit.is_ascii_alphabetic() { (digit & 7) + 9 } else { digit };
-                    bytes[index * bits / 8] |= (value & ((1 << bits) - 1)) << digit_shift(index, bits, high_first);
+                    let value =
+                        if bits == 4 && digit.is_ascii_alphabetic() { (digit & 7) + 9 } else { digit };
+                    bytes[index * bits / 8] |=
+                        (value & ((1 << bits) - 1)) << digit_shift(index, bits, high_first);
                 }
                 // Ruby pads missing bits as if each were half a byte.
-                let missing = if bits == 1 { (wanted - digits.len()).div_ceil(2) } else { wanted.div_ceil(2) - bytes.len() };
+                let missing = if bits == 1 {
+                    (wanted - digits.len()).div_ceil(2)
+                } else {
+                    wanted.div_ceil(2) - bytes.len()
+                };
                 self.write(vm, &bytes)?;
                 self.pad(vm, missing, 0)
             }
@@ -103,7 +109,9 @@ impl Packer {
             }
             Kind::Forward => self.pad(vm, count.or(0), 0),
             Kind::Back => {
-                let Some(length) = self.out.len().checked_sub(count.or(0)) else { raise!(vm, ARGUMENT_ERROR, "X outside of string") };
+                let Some(length) = self.out.len().checked_sub(count.or(0)) else {
+                    raise!(vm, ARGUMENT_ERROR, "X outside of string")
+                };
                 self.out.keep(vm, 0..length);
                 Ok(())
             }
@@ -123,7 +131,9 @@ fn number(vm: &mut Vm, kind: Kind, item: Value) -> Result<SmallVec<[u8; 8]>> {
         }
         Kind::Float(layout) => {
             let float = vm.convert::<f64>(item)?;
-            layout.write(if layout.size == 4 { (float as f32).to_bits().into() } else { float.to_bits() }).collect()
+            layout
+                .write(if layout.size == 4 { (float as f32).to_bits().into() } else { float.to_bits() })
+                .collect()
         }
         Kind::Utf8 => match vm.to_integer(item).and_then(|code| vm.convert::<i64>(code))? {
             code @ 0..0x80 => std::iter::once(code as u8).collect(),
@@ -131,7 +141,9 @@ fn number(vm: &mut Vm, kind: Kind, item: Value) -> Result<SmallVec<[u8; 8]>> {
             code @ 0x80..0x8000_0000 => {
                 let trailing = (code.ilog2() - 1) / 5;
                 let lead = (0xff80 >> trailing | code >> (6 * trailing)) as u8;
-                std::iter::once(lead).chain((0..trailing).rev().map(|place| 0x80 | (code >> (6 * place)) as u8 & 0x3f)).collect()
+                std::iter::once(lead)
+                    .chain((0..trailing).rev().map(|place| 0x80 | (code >> (6 * place)) as u8 & 0x3f))
+                    .collect()
             }
             _ => raise!(vm, RANGE_ERROR, "pack(U): value out of range"),
         },
@@ -139,8 +151,12 @@ fn number(vm: &mut Vm, kind: Kind, item: Value) -> Result<SmallVec<[u8; 8]>> {
             let Ok(value) = UBig::try_from(vm.convert::<IBig>(item)?) else {
                 raise!(vm, ARGUMENT_ERROR, "can't compress negative numbers");
             };
-            let septet = |place: usize| (0..7).fold(0, |bits, bit| bits | u8::from(value.bit(7 * place + bit)) << bit);
-            (0..value.bit_len().div_ceil(7).max(1)).rev().map(|place| septet(place) | u8::from(place > 0) << 7).collect()
+            let septet =
+                |place: usize| (0..7).fold(0, |bits, bit| bits | u8::from(value.bit(7 * place + bit)) << bit);
+            (0..value.bit_len().div_ceil(7).max(1))
+                .rev()
+                .map(|place| septet(place) | u8::from(place > 0) << 7)
+                .collect()
         }
     })
 }

@@ -14,7 +14,10 @@ fn line_length(count: usize) -> usize {
 pub fn to_base64(bytes: &[u8], count: usize) -> Vec<u8> {
     match count {
         0 => STANDARD.encode(bytes).into(),
-        _ => bytes.chunks(line_length(count)).flat_map(|line| (STANDARD.encode(line) + "\n").into_bytes()).collect(),
+        _ => bytes
+            .chunks(line_length(count))
+            .flat_map(|line| (STANDARD.encode(line) + "\n").into_bytes())
+            .collect(),
     }
 }
 
@@ -108,7 +111,8 @@ pub fn from_quoted_printable(mut text: &[u8]) -> Vec<u8> {
         text = match text {
             [b'=', b'\n', rest @ ..] | [b'=', b'\r', b'\n', rest @ ..] => rest,
             [b'=', high, low, rest @ ..]
-                if let (Some(high), Some(low)) = (char::from(*high).to_digit(16), char::from(*low).to_digit(16)) =>
+                if let (Some(high), Some(low)) =
+                    (char::from(*high).to_digit(16), char::from(*low).to_digit(16)) =>
             {
                 out.push((high << 4 | low) as u8);
                 rest

@@ -8,10 +8,19 @@ use super::{Count, Kind, Padding, Template, digit_shift, transfer};
 
 pub(super) fn unpack(vm: &mut Vm, this: Str, template: Str, keywords: Keywords, block: Block) -> Result {
     let values = read(vm, this, template, keywords, usize::MAX)?;
-    if block.is_given() { values.iter().try_fold(Value::NIL, |nil, value| block.call(vm, &[value]).map(|_| nil)) } else { Ok(*values) }
+    if block.is_given() {
+        values.iter().try_fold(Value::NIL, |nil, value| block.call(vm, &[value]).map(|_| nil))
+    } else {
+        Ok(*values)
+    }
 }
 
-pub(super) fn unpack_first(vm: &mut Vm, this: Str, template: Str, keywords: Keywords) -> Result<Option<Value>> {
+pub(super) fn unpack_first(
+    vm: &mut Vm,
+    this: Str,
+    template: Str,
+    keywords: Keywords,
+) -> Result<Option<Value>> {
     Ok(read(vm, this, template, keywords, 1)?.get(0))
 }
 
@@ -47,7 +56,9 @@ impl Unpacker {
             Kind::Forward => (self.offset.checked_add(count.or(remaining)), 'x'),
             Kind::Back => (self.offset.checked_sub(count.or(remaining)), 'X'),
             Kind::Position => (Some(if count == Count::Absent { 0 } else { count.or(remaining) }), '@'),
-            Kind::Integer { .. } | Kind::Float(_) | Kind::Utf8 | Kind::Compressed => return self.numbers(vm, kind, count),
+            Kind::Integer { .. } | Kind::Float(_) | Kind::Utf8 | Kind::Compressed => {
+                return self.numbers(vm, kind, count);
+            }
             _ => {
                 let (text, taken) = text(vm, self.source, self.offset, kind, count)?;
                 self.offset += taken;
@@ -83,15 +94,30 @@ fn number(vm: &Vm, rest: &[u8], kind: Kind) -> Result<Option<(Value, usize)>> {
     Ok(match kind {
         Kind::Integer { layout, signed } => rest.get(..layout.size).map(|bytes| {
             let (bits, unused) = (layout.read(bytes), 64 - 8 * layout.size);
-            (if signed { vm.integer((bits << unused) as i64 >> unused) } else { bits.into_value(vm) }, layout.size)
+            (
+                if signed { vm.integer((bits << unused) as i64 >> unused) } else { bits.into_value(vm) },
+                layout.size,
+            )
         }),
         Kind::Float(layout) => rest.get(..layout.size).map(|bytes| {
             let bits = layout.read(bytes);
-            (vm.float(if layout.size == 4 { f32::from_bits(bits as u32).into() } else { f64::from_bits(bits) }), layout.size)
+            (
+                vm.float(if layout.size == 4 {
+                    f32::from_bits(bits as u32).into()
+                } else {
+                    f64::from_bits(bits)
+                }),
+                layout.size,
+            )
         }),
         Kind::Utf8 => rest.first().map(|&lead| code_point(vm, lead, rest)).transpose()?,
         _ => rest.iter().position(u8::is_ascii).map(|last| {
-            (vm.big_integer(rest[..=last].iter().fold(IBig::ZERO, |value, byte| (value << 7) + (byte & 0x7f))), last + 1)
+            (
+                vm.big_integer(
+                    rest[..=last].iter().fold(IBig::ZERO, |value, byte| (value << 7) + (byte & 0x7f)),
+                ),
+                last + 1,
+            )
         }),
     })
 }
@@ -100,12 +126,19 @@ fn code_point(vm: &Vm, lead: u8, rest: &[u8]) -> Result<(Value, usize)> {
     let size = match lead.leading_ones() as usize {
         0 => return Ok((Value::count(lead.into()), 1)),
         size @ 2..=6 if size > rest.len() => {
-            raise!(vm, ARGUMENT_ERROR, "malformed UTF-8 character (expected {size} bytes, given {} bytes)", rest.len())
+            raise!(
+                vm,
+                ARGUMENT_ERROR,
+                "malformed UTF-8 character (expected {size} bytes, given {} bytes)",
+                rest.len()
+            )
         }
         size @ 2..=6 if rest[1..size].iter().all(|byte| byte & 0xc0 == 0x80) => size,
         _ => raise!(vm, ARGUMENT_ERROR, "malformed UTF-8 character"),
     };
-    let code = rest[1..size].iter().fold(usize::from(lead & 0x7f >> size), |code, byte| code << 6 | usize::from(byte & 0x3f));
+    let code = rest[1..size]
+        .iter()
+        .fold(usize::from(lead & 0x7f >> size), |code, byte| code << 6 | usize::from(byte & 0x3f));
     if code < (1 << (5 * size - 4)).max(0x80) {
         raise!(vm, ARGUMENT_ERROR, "redundant UTF-8 sequence");
     }
@@ -131,12 +164,18 @@ fn text(vm: &Vm, source: Str, offset: usize, kind: Kind, count: Count) -> Result
         Kind::Digits { bits, high_first } => {
             let length = count.or(usize::MAX).min(rest.len() * 8 / bits);
             crate::string::check_size(vm, length)?;
-            let value = |index: usize| rest[index * bits / 8] >> digit_shift(index, bits, high_first) & ((1 << bits) - 1);
-            ((0..length).map(|index| b"0123456789abcdef"[usize::from(value(index))]).collect(), (length * bits).div_ceil(8))
+            let value = |index: usize| {
+                rest[index * bits / 8] >> digit_shift(index, bits, high_first) & ((1 << bits) - 1)
+            };
+            (
+                (0..length).map(|index| b"0123456789abcdef"[usize::from(value(index))]).collect(),
+                (length * bits).div_ceil(8),
+            )
         }
-        Kind::Base64 if count == Count::Exactly(0) => {
-            (transfer::from_strict_base64(rest).ok_or_else(|| error!(vm, ARGUMENT_ERROR, "invalid base64"))?, rest.len())
-        }
+        Kind::Base64 if count == Count::Exactly(0) => (
+            transfer::from_strict_base64(rest).ok_or_else(|| error!(vm, ARGUMENT_ERROR, "invalid base64"))?,
+            rest.len(),
+        ),
         Kind::Base64 => (transfer::from_base64(rest), rest.len()),
         Kind::Uuencoded => transfer::from_uuencoded(rest),
         _ => (transfer::from_quoted_printable(rest), rest.len()),

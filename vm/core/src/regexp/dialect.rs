@@ -54,10 +54,20 @@ pub fn translate(source: &[u8], encoding: Encoding, options: u8) -> Result<Trans
     let mut translator = Translator {
         rest: source,
         encoding,
-        mode: Mode { extended: options & EXTENDED != 0, ignore_case: options & IGNORE_CASE != 0, unicode: false },
+        mode: Mode {
+            extended: options & EXTENDED != 0,
+            ignore_case: options & IGNORE_CASE != 0,
+            unicode: false,
+        },
         enclosing: Vec::new(),
         class_depth: 0,
-        result: Translation { pattern: Vec::new(), folding_holes: Vec::new(), demands: None, has_property: false, is_irregular: false },
+        result: Translation {
+            pattern: Vec::new(),
+            folding_holes: Vec::new(),
+            demands: None,
+            has_property: false,
+            is_irregular: false,
+        },
     };
     while !translator.rest.is_empty() {
         translator.step()?;
@@ -110,7 +120,9 @@ impl<'a> Translator<'a> {
                 self.class_depth = self.class_depth.saturating_sub(1);
                 self.copy(1);
             }
-            [b'#', ..] if outside && self.mode.extended => drop(self.take_while(usize::MAX, |&byte| byte != b'\n')),
+            [b'#', ..] if outside && self.mode.extended => {
+                drop(self.take_while(usize::MAX, |&byte| byte != b'\n'))
+            }
             [b'(', b'?', b'#', ..] if outside => self.comment()?,
             [b'(', ..] if outside => self.open_group()?,
             [b')', ..] if outside => {
@@ -173,7 +185,9 @@ impl<'a> Translator<'a> {
         match self.rest[1..] {
             [] => return Err("too short escape sequence"),
             [b'u', ..] => self.code_points()?,
-            [b'x' | b'c' | b'C' | b'M' | b'0', ..] | [b'2' | b'3', b'0'..=b'7', b'0'..=b'7', ..] => self.escaped_character()?,
+            [b'x' | b'c' | b'C' | b'M' | b'0', ..] | [b'2' | b'3', b'0'..=b'7', b'0'..=b'7', ..] => {
+                self.escaped_character()?
+            }
             [letter @ (b'd' | b'D' | b's' | b'S' | b'w' | b'W'), ..] if !self.mode.unicode => {
                 self.take(2);
                 let class = match letter {
@@ -197,7 +211,8 @@ impl<'a> Translator<'a> {
             [b'y' | b'Y' | 0x80..=0xff, ..] => drop(self.take(1)),
             [letter, ..] => {
                 self.result.has_property |= matches!(letter, b'p' | b'P');
-                self.result.is_irregular |= self.class_depth == 0 && matches!(letter, b'1'..=b'9' | b'k' | b'g');
+                self.result.is_irregular |=
+                    self.class_depth == 0 && matches!(letter, b'1'..=b'9' | b'k' | b'g');
                 self.copy(2);
             }
         }
@@ -212,7 +227,8 @@ impl<'a> Translator<'a> {
     fn code_points(&mut self) -> Result {
         self.take(2);
         if !self.rest.starts_with(b"{") {
-            let has_four_digits = self.rest.get(..4).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+            let has_four_digits =
+                self.rest.get(..4).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
             let code = self.number(16, 4).filter(|_| has_four_digits).ok_or("invalid Unicode escape")?;
             return self.code_point(code);
         }
@@ -265,16 +281,24 @@ impl<'a> Translator<'a> {
             }
             [b'\\', b'0'..=b'7', ..] => {
                 self.take(1);
-                return self.number(8, 3).and_then(|code| u8::try_from(code).ok()).ok_or("invalid escape code");
+                return self
+                    .number(8, 3)
+                    .and_then(|code| u8::try_from(code).ok())
+                    .ok_or("invalid escape code");
             }
-            [b'\\', b'M' | b'C' | b'c', ..] if prefixes == 2 => return Err("duplicate meta or control prefix escape"),
+            [b'\\', b'M' | b'C' | b'c', ..] if prefixes == 2 => {
+                return Err("duplicate meta or control prefix escape");
+            }
             [b'\\', b'M', b'-', ..] => (3, |byte| byte | 0x80),
             [b'\\', b'C', b'-', ..] => (3, |byte| byte & 0x9f),
             [b'\\', b'c', ..] => (2, |byte| byte & 0x9f),
             [b'\\', letter, ..] => {
                 self.take(2);
                 let named = crate::string::NAMED_ESCAPES.iter().find(|(_, name)| *name == letter);
-                return named.map(|(control, _)| *control).or((letter == b'\\').then_some(letter)).ok_or(TOO_SHORT);
+                return named
+                    .map(|(control, _)| *control)
+                    .or((letter == b'\\').then_some(letter))
+                    .ok_or(TOO_SHORT);
             }
             [byte @ ..0x80, ..] if byte != b'\\' => return Ok(self.take(1)[0]),
             _ => return Err(TOO_SHORT),

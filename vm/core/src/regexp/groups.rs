@@ -36,7 +36,10 @@ impl Groups {
 
     #[inline]
     pub fn get(&self, index: usize) -> Option<Range<usize>> {
-        self.0.get(index).filter(|(start, _)| *start >= 0).map(|&(start, end)| start.min(end) as usize..end as usize)
+        self.0
+            .get(index)
+            .filter(|(start, _)| *start >= 0)
+            .map(|&(start, end)| start.min(end) as usize..end as usize)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Option<Range<usize>>> + ExactSizeIterator {

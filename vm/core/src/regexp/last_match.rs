@@ -20,10 +20,13 @@ pub fn install(vm: &Vm) {
         "$+" => |found: &MatchData, vm| found.groups.last_matched().map_or(Value::NIL, |last| *found.subject.slice(vm, last)),
     }
     vm.builtins(ClassId::CORE)
-        .method("numbered_group", |vm: &mut Vm, _: Value, number: i64| read(vm, |found| found.get(vm).text(vm, number as usize)))
+        .method("numbered_group", |vm: &mut Vm, _: Value, number: i64| {
+            read(vm, |found| found.get(vm).text(vm, number as usize))
+        })
         .method("named_group", |vm: &mut Vm, _: Value, name: Symbol| {
             let has_name = |found: &Match| {
-                names(vm, found.get(vm).pattern).is_ok_and(|names| names.iter().any(|(own, _)| **own == *name.bytes()))
+                names(vm, found.get(vm).pattern)
+                    .is_ok_and(|names| names.iter().any(|(own, _)| **own == *name.bytes()))
             };
             current(vm).filter(has_name).map_or(Ok(Value::NIL), |found| group(vm, found, name.into()))
         });
@@ -57,8 +60,13 @@ fn store(vm: &Vm, value: Value) {
 #[inline]
 pub fn record(vm: &Vm, pattern: Pattern, subject: Str, groups: Option<Groups>) -> Option<Match> {
     let found = groups.map(|groups| {
-        let pattern = if let Pattern::Text(text) = pattern { Pattern::Text(snapshot(vm, text)) } else { pattern };
-        Match::new(vm, vm.class(ClassId::MATCH_DATA), MatchData { pattern, subject: snapshot(vm, subject), groups })
+        let pattern =
+            if let Pattern::Text(text) = pattern { Pattern::Text(snapshot(vm, text)) } else { pattern };
+        Match::new(
+            vm,
+            vm.class(ClassId::MATCH_DATA),
+            MatchData { pattern, subject: snapshot(vm, subject), groups },
+        )
     });
     store(vm, found.map_or(Value::NIL, Value::from));
     found

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 use superrb_runtime::{
-    self as runtime, Array, ClassId, Hash, Keywords, Native, NativeData, Rest, Result, Str, Symbol, Tracer, Value, Vm,
-    raise, sym, symbol,
+    self as runtime, Array, ClassId, Hash, Keywords, Native, NativeData, Rest, Result, Str, Symbol, Tracer,
+    Value, Vm, raise, sym, symbol,
 };
 
 use super::{Groups, Regexp, compile, equal, name_list, names, source};
@@ -56,12 +56,19 @@ pub fn install(vm: &Vm) {
         .without_new()
         .allocator(|vm, class| {
             let empty = crate::string::snapshot(vm, Str::new(vm, ""));
-            *Match::new(vm, class, MatchData { pattern: Pattern::Text(empty), subject: empty, groups: Groups::whole(0..0) })
+            *Match::new(
+                vm,
+                class,
+                MatchData { pattern: Pattern::Text(empty), subject: empty, groups: Groups::whole(0..0) },
+            )
         })
-        .private("initialize_copy", |vm: &mut Vm, runtime::Unfrozen(this): runtime::Unfrozen<Match>, original: Match| {
-            *this.get_mut(vm) = original.get(vm).clone();
-            this
-        })
+        .private(
+            "initialize_copy",
+            |vm: &mut Vm, runtime::Unfrozen(this): runtime::Unfrozen<Match>, original: Match| {
+                *this.get_mut(vm) = original.get(vm).clone();
+                this
+            },
+        )
         .method("[]", element)
         .method("values_at", values_at)
         .method("to_s", |vm: &mut Vm, this: Match| this.get(vm).text(vm, 0))
@@ -79,20 +86,38 @@ pub fn install(vm: &Vm) {
             named_captures(vm, pattern, subject, Some(&groups), symbolize.is_some_and(Value::truthy))
         })
         .method("deconstruct_keys", deconstruct_keys)
-        .method("begin", |vm: &mut Vm, this: Match, group: Value| characters(vm, this, group).map(|it| it.map(|it| it.start)))
-        .method("end", |vm: &mut Vm, this: Match, group: Value| characters(vm, this, group).map(|it| it.map(|it| it.end)))
-        .method("offset", |vm: &mut Vm, this: Match, group: Value| characters(vm, this, group).map(|it| ends(vm, it)))
-        .method("match_length", |vm: &mut Vm, this: Match, group: Value| characters(vm, this, group).map(|it| it.map(|it| it.len())))
-        .method("bytebegin", |vm: &mut Vm, this: Match, group: Value| bytes(vm, this, group).map(|it| it.map(|it| it.start)))
-        .method("byteend", |vm: &mut Vm, this: Match, group: Value| bytes(vm, this, group).map(|it| it.map(|it| it.end)))
-        .method("byteoffset", |vm: &mut Vm, this: Match, group: Value| bytes(vm, this, group).map(|it| ends(vm, it)))
+        .method("begin", |vm: &mut Vm, this: Match, group: Value| {
+            characters(vm, this, group).map(|it| it.map(|it| it.start))
+        })
+        .method("end", |vm: &mut Vm, this: Match, group: Value| {
+            characters(vm, this, group).map(|it| it.map(|it| it.end))
+        })
+        .method("offset", |vm: &mut Vm, this: Match, group: Value| {
+            characters(vm, this, group).map(|it| ends(vm, it))
+        })
+        .method("match_length", |vm: &mut Vm, this: Match, group: Value| {
+            characters(vm, this, group).map(|it| it.map(|it| it.len()))
+        })
+        .method("bytebegin", |vm: &mut Vm, this: Match, group: Value| {
+            bytes(vm, this, group).map(|it| it.map(|it| it.start))
+        })
+        .method("byteend", |vm: &mut Vm, this: Match, group: Value| {
+            bytes(vm, this, group).map(|it| it.map(|it| it.end))
+        })
+        .method("byteoffset", |vm: &mut Vm, this: Match, group: Value| {
+            bytes(vm, this, group).map(|it| ends(vm, it))
+        })
         .method("match", |vm: &mut Vm, this: Match, group: Value| {
             bytes(vm, this, group).map(|range| range.map(|range| this.get(vm).subject.slice(vm, range)))
         })
-        .method("== eql?", |vm: &mut Vm, this: Match, other: Value| other.cast().map_or(Ok(false), |other| same(vm, this, other)))
+        .method("== eql?", |vm: &mut Vm, this: Match, other: Value| {
+            other.cast().map_or(Ok(false), |other| same(vm, this, other))
+        })
         .method("hash", |vm: &mut Vm, this: Match| {
             let found = this.get(vm);
-            vm.hash_code_value(vm.hash_bytes(found.subject.bytes(vm)) ^ (found.groups.range().end as u64) << 8)
+            vm.hash_code_value(
+                vm.hash_bytes(found.subject.bytes(vm)) ^ (found.groups.range().end as u64) << 8,
+            )
         })
         .method("inspect", describe);
     class.on_singleton().undefine("allocate");
@@ -121,7 +146,13 @@ pub fn group_number(vm: &mut Vm, found: Match, selector: Value) -> Result<i64> {
 }
 
 /// The text of each named group. Without a match, they are all nil.
-pub fn named_captures(vm: &mut Vm, pattern: Pattern, subject: Str, groups: Option<&Groups>, symbolize: bool) -> Result<Hash> {
+pub fn named_captures(
+    vm: &mut Vm,
+    pattern: Pattern,
+    subject: Str,
+    groups: Option<&Groups>,
+    symbolize: bool,
+) -> Result<Hash> {
     let captures = Hash::new(vm);
     for (index, key) in name_list(vm, pattern)?.iter().enumerate() {
         let (name, numbers) = &names(vm, pattern)?[index];
@@ -142,7 +173,9 @@ pub(super) fn group(vm: &mut Vm, this: Match, selector: Value) -> Result {
 fn element(vm: &mut Vm, this: Match, selector: Value, count: Option<Value>) -> Result {
     match count.and_then(Value::non_nil) {
         Some(count) => vm.call(*this.get(vm).texts(vm, 0), sym::INDEX, &[selector, count]),
-        None if selector.is::<runtime::Range>() => vm.call(*this.get(vm).texts(vm, 0), sym::INDEX, &[selector]),
+        None if selector.is::<runtime::Range>() => {
+            vm.call(*this.get(vm).texts(vm, 0), sym::INDEX, &[selector])
+        }
         None => group(vm, this, selector),
     }
 }
@@ -215,11 +248,12 @@ fn deconstruct_keys(vm: &mut Vm, this: Match, keys: Value) -> Result<Hash> {
 fn describe(vm: &mut Vm, this: Match) -> Result<Str> {
     let shown = Str::new(vm, format!("#<{}", vm.class_name_of(*this)));
     for (index, text) in this.get(vm).texts(vm, 0).iter().enumerate() {
-        let label = match names(vm, this.get(vm).pattern)?.iter().find(|(_, numbers)| numbers.contains(&index)) {
-            Some((name, _)) => format!(" {}:", name.as_bstr()),
-            None if index == 0 => " ".into(),
-            None => format!(" {index}:"),
-        };
+        let label =
+            match names(vm, this.get(vm).pattern)?.iter().find(|(_, numbers)| numbers.contains(&index)) {
+                Some((name, _)) => format!(" {}:", name.as_bstr()),
+                None if index == 0 => " ".into(),
+                None => format!(" {index}:"),
+            };
         shown.push_bytes(vm, label);
         let text = match text.cast() {
             Some(text) => inspect(vm, text),

@@ -6,7 +6,9 @@ use std::time::Instant;
 use superrb_runtime::{Block, ClassId, Encoding, Module, Result, Str, Validity, Value, Vm, raise, symbol};
 
 use super::oniguruma::{Outcome, Program};
-use super::{Expression, FIXED_ENCODING, Groups, Match, NO_ENCODING, Regexp, Scan, Shared, expression, record};
+use super::{
+    Expression, FIXED_ENCODING, Groups, Match, NO_ENCODING, Regexp, Scan, Shared, expression, record,
+};
 use crate::string::text::invalid_bytes;
 use crate::string::{Pattern, Text};
 
@@ -65,12 +67,16 @@ fn find(vm: &mut Vm, this: Regexp, subject: Option<Str>, from: Option<i64>) -> R
 pub fn match_index(vm: &mut Vm, this: Regexp, subject: Value) -> Result {
     let subject = operand(vm, subject)?;
     let found = find(vm, this, subject, None)?.map(|found| found.get(vm));
-    Ok(found.map_or(Value::NIL, |found| Value::count(Text::of(vm, found.subject).count(0..found.groups.range().start))))
+    Ok(found.map_or(Value::NIL, |found| {
+        Value::count(Text::of(vm, found.subject).count(0..found.groups.range().start))
+    }))
 }
 
 /// `Regexp#match?`.
 pub fn is_match(vm: &mut Vm, this: Regexp, subject: Str, from: Option<i64>) -> Result<bool> {
-    let Some(from) = from.map_or(Some(0), |index| Text::of(vm, subject).offset_of(index)) else { return Ok(false) };
+    let Some(from) = from.map_or(Some(0), |index| Text::of(vm, subject).offset_of(index)) else {
+        return Ok(false);
+    };
     Ok(run(vm, this, subject, 0, from, Scan::Forward, |_| ())?.is_some())
 }
 
@@ -82,7 +88,13 @@ pub fn search(vm: &mut Vm, regexp: Regexp, subject: Str, from: usize, scan: Scan
 
 /// Searches as if the string began at the offset `from`.
 #[inline]
-pub fn search_tail(vm: &mut Vm, regexp: Regexp, subject: Str, from: usize, scan: Scan) -> Result<Option<Groups>> {
+pub fn search_tail(
+    vm: &mut Vm,
+    regexp: Regexp,
+    subject: Str,
+    from: usize,
+    scan: Scan,
+) -> Result<Option<Groups>> {
     let mut groups = run(vm, regexp, subject, from, from, scan, Program::groups)?;
     groups.iter_mut().for_each(|groups| groups.shift(from));
     Ok(groups)
@@ -122,7 +134,10 @@ fn warn_if_binary(vm: &mut Vm, regexp: Regexp, encoding: Encoding) -> Result<()>
     if expression(vm, regexp)?.options & (NO_ENCODING | FIXED_ENCODING) != NO_ENCODING {
         return Ok(());
     }
-    crate::warning::warn(vm, &format!("historical binary regexp match /.../n against {} string", encoding.name()))
+    crate::warning::warn(
+        vm,
+        &format!("historical binary regexp match /.../n against {} string", encoding.name()),
+    )
 }
 
 /// Gives a timeout or an interrupt the chance to end a long search.
@@ -159,7 +174,11 @@ fn program_for(vm: &Vm, regexp: Regexp, subject: Str) -> Result<Rc<Program>> {
 fn adapt(vm: &Vm, expression: &Expression, encoding: Encoding) -> Result<Rc<Program>> {
     if expression.is_fixed() || !encoding.is_ascii_compatible() {
         let (own, theirs) = (expression.encoding.description(), encoding.description());
-        raise!(vm, COMPATIBILITY_ERROR, "incompatible encoding regexp match ({own} regexp with {theirs} string)");
+        raise!(
+            vm,
+            COMPATIBILITY_ERROR,
+            "incompatible encoding regexp match ({own} regexp with {theirs} string)"
+        );
     }
     expression.program_for(encoding).map_err(|reason| expression.error(vm, &reason))
 }

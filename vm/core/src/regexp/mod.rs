@@ -20,8 +20,8 @@ pub use matching::{is_match, match_index, search, search_tail};
 use oniguruma::Name;
 pub use oniguruma::Scan;
 use superrb_runtime::{
-    Array, ClassId, Encoding, Error, Hash, Keywords, Native, NativeData, OrderedMap, Result, Str, Tracer, Validity,
-    Value, Vm, error, raise, symbol,
+    Array, ClassId, Encoding, Error, Hash, Keywords, Native, NativeData, OrderedMap, Result, Str, Tracer,
+    Validity, Value, Vm, error, raise, symbol,
 };
 
 use crate::encoding::encoding_value;
@@ -78,11 +78,12 @@ impl NativeData for Shared {
 
 pub fn install(vm: &mut Vm) {
     vm.define_class(vm.class(ClassId::REGEXP), "TimeoutError", vm.class(ClassId::REGEXP_ERROR));
-    vm.builtins(ClassId::CORE)
-        .method("regexp_literal", literal)
-        .method("regexp", |vm: &mut Vm, _: Value, source: Str, options: i64| {
+    vm.builtins(ClassId::CORE).method("regexp_literal", literal).method(
+        "regexp",
+        |vm: &mut Vm, _: Value, source: Str, options: i64| {
             compile(vm, source, options as u8).inspect(|regexp| regexp.freeze())
-        });
+        },
+    );
     vm.builtins(ClassId::REGEXP)
         .constant("IGNORECASE", IGNORE_CASE)
         .constant("EXTENDED", EXTENDED)
@@ -91,13 +92,23 @@ pub fn install(vm: &mut Vm) {
         .constant("NOENCODING", NO_ENCODING)
         .allocator(|vm, class| *Regexp::new(vm, class, RegexpData::default()))
         .singleton("compile", |vm: &mut Vm, class: Value, arguments: superrb_runtime::Rest| {
-            vm.call_with(class, superrb_runtime::sym::NEW, arguments.forwarded(), superrb_runtime::Block::NONE)
+            vm.call_with(
+                class,
+                superrb_runtime::sym::NEW,
+                arguments.forwarded(),
+                superrb_runtime::Block::NONE,
+            )
         })
         .singleton("try_convert", |vm: &mut Vm, _: Value, value: Value| try_convert(vm, value))
-        .singleton("linear_time?", |vm: &mut Vm, _: Value, source: Value, options: Option<Value>, _: Keywords| {
-            from_arguments(vm, source, options).map(|expression| !expression.translation.is_irregular)
+        .singleton(
+            "linear_time?",
+            |vm: &mut Vm, _: Value, source: Value, options: Option<Value>, _: Keywords| {
+                from_arguments(vm, source, options).map(|expression| !expression.translation.is_irregular)
+            },
+        )
+        .singleton("timeout", |vm: &mut Vm, _: Value| {
+            vm.state::<Shared>().get(vm).timeout.map(|limit| limit.as_secs_f64())
         })
-        .singleton("timeout", |vm: &mut Vm, _: Value| vm.state::<Shared>().get(vm).timeout.map(|limit| limit.as_secs_f64()))
         .singleton("timeout=", |vm: &mut Vm, _: Value, seconds: Value| {
             let timeout = to_timeout(vm, seconds)?;
             vm.state::<Shared>().get_mut(vm).timeout = timeout;
@@ -105,18 +116,29 @@ pub fn install(vm: &mut Vm) {
         })
         .private("initialize", initialize)
         .private("initialize_copy", |vm: &mut Vm, this: Regexp, original: Regexp| {
-            let copy = RegexpData { expression: Some(expression(vm, original)?.clone()), timeout: original.get(vm).timeout };
+            let copy = RegexpData {
+                expression: Some(expression(vm, original)?.clone()),
+                timeout: original.get(vm).timeout,
+            };
             if this == original { Ok(this) } else { fill(vm, this, copy) }
         })
         .method("timeout", |vm: &mut Vm, this: Regexp| this.get(vm).timeout.map(|limit| limit.as_secs_f64()))
         .method("options", |vm: &mut Vm, this: Regexp| expression(vm, this).map(|it| it.options))
-        .method("casefold?", |vm: &mut Vm, this: Regexp| expression(vm, this).map(|it| it.options & IGNORE_CASE != 0))
-        .method("fixed_encoding?", |vm: &mut Vm, this: Regexp| this.get(vm).expression.as_ref().is_some_and(|it| it.is_fixed()))
+        .method("casefold?", |vm: &mut Vm, this: Regexp| {
+            expression(vm, this).map(|it| it.options & IGNORE_CASE != 0)
+        })
+        .method("fixed_encoding?", |vm: &mut Vm, this: Regexp| {
+            this.get(vm).expression.as_ref().is_some_and(|it| it.is_fixed())
+        })
         .method("encoding", |vm: &mut Vm, this: Regexp| encoding_value(vm, this.get(vm).encoding()))
-        .method("== eql?", |vm: &mut Vm, this: Regexp, other: Value| other.cast().map_or(Ok(false), |other| equal(vm, this, other)))
+        .method("== eql?", |vm: &mut Vm, this: Regexp, other: Value| {
+            other.cast().map_or(Ok(false), |other| equal(vm, this, other))
+        })
         .method("hash", |vm: &mut Vm, this: Regexp| {
             let it = expression(vm, this)?;
-            Result::Ok(vm.hash_code_value(vm.hash_bytes(&it.source) ^ u64::from(it.options & MATCH_OPTIONS) << 8))
+            Result::Ok(
+                vm.hash_code_value(vm.hash_bytes(&it.source) ^ u64::from(it.options & MATCH_OPTIONS) << 8),
+            )
         })
         .method("names", |vm: &mut Vm, this: Regexp| name_list(vm, Pattern::Regexp(this)))
         .method("named_captures", numbers_by_name);
@@ -152,7 +174,9 @@ fn wrap(vm: &Vm, expression: Rc<Expression>) -> Regexp {
 fn literal(vm: &mut Vm, _: Value, source: Str, options: i64) -> Result<Regexp> {
     let (source, options) = (source.bytes(vm), options as u8);
     // Bytes that are not UTF-8 can only have come from a file in another encoding.
-    match Expression::new(source, Encoding::Utf8, options).or_else(|_| Expression::new(source, Encoding::Binary, options)) {
+    match Expression::new(source, Encoding::Utf8, options)
+        .or_else(|_| Expression::new(source, Encoding::Binary, options))
+    {
         Ok(expression) => Ok(wrap(vm, Rc::new(expression))),
         Err(reason) => Err(syntax_error(vm, &reason, source, Encoding::Utf8, options)),
     }
@@ -173,7 +197,8 @@ fn checked_expression(vm: &mut Vm, source: Str, options: u8) -> Result<Rc<Expres
     }
     let expression = match source.validity(vm) {
         Validity::Broken => Err("invalid multibyte character".into()),
-        _ => Expression::new(bytes, encoding, options).and_then(|it| it.usual_program().map(drop).map(|()| Rc::new(it))),
+        _ => Expression::new(bytes, encoding, options)
+            .and_then(|it| it.usual_program().map(drop).map(|()| Rc::new(it))),
     };
     let expression = expression.map_err(|reason| syntax_error(vm, &reason, bytes, encoding, options))?;
     // Oniguruma's own memory, roughly.
@@ -206,9 +231,11 @@ fn to_options(vm: &mut Vm, value: Value) -> Result<u8> {
         return Ok(bits as u8 & (MATCH_OPTIONS | FIXED_ENCODING | NO_ENCODING));
     }
     if let Some(letters) = value.cast::<Str>() {
-        let add = |bits, given: &u8| Some(bits | OPTION_LETTERS.iter().find(|(letter, _)| letter == given)?.1);
+        let add =
+            |bits, given: &u8| Some(bits | OPTION_LETTERS.iter().find(|(letter, _)| letter == given)?.1);
         let bits = letters.bytes(vm).iter().try_fold(0, add);
-        return bits.ok_or_else(|| error!(vm, ARGUMENT_ERROR, "unknown regexp option: {}", letters.lossy(vm)));
+        return bits
+            .ok_or_else(|| error!(vm, ARGUMENT_ERROR, "unknown regexp option: {}", letters.lossy(vm)));
     }
     if value != Value::TRUE && value != Value::FALSE {
         let shown = vm.inspect(value)?;
@@ -228,7 +255,13 @@ fn to_timeout(vm: &mut Vm, seconds: Value) -> Result<Option<Duration>> {
     }
 }
 
-fn initialize(vm: &mut Vm, this: Regexp, source: Value, options: Option<Value>, keywords: Keywords) -> Result<Regexp> {
+fn initialize(
+    vm: &mut Vm,
+    this: Regexp,
+    source: Value,
+    options: Option<Value>,
+    keywords: Keywords,
+) -> Result<Regexp> {
     let [timeout] = keywords.only(vm, ["timeout"])?;
     let timeout = to_timeout(vm, timeout.unwrap_or_default())?;
     let expression = Some(from_arguments(vm, source, options)?);
@@ -245,7 +278,8 @@ fn fill(vm: &mut Vm, this: Regexp, data: RegexpData) -> Result<Regexp> {
 }
 
 fn equal(vm: &Vm, this: Regexp, other: Regexp) -> Result<bool> {
-    let identity = |regexp| expression(vm, regexp).map(|it| (&it.source, it.options & !NO_ENCODING, it.encoding));
+    let identity =
+        |regexp| expression(vm, regexp).map(|it| (&it.source, it.options & !NO_ENCODING, it.encoding));
     Ok(this == other || identity(this)? == identity(other)?)
 }
 

@@ -98,17 +98,28 @@ fn describe(code: c_int, mut detail: sys::OnigErrorInfo) -> String {
     String::from_utf8_lossy(&buffer[..length as usize]).into_owned()
 }
 
-const NO_DETAIL: sys::OnigErrorInfo = sys::OnigErrorInfo { enc: null_mut(), par: null_mut(), par_end: null_mut() };
+const NO_DETAIL: sys::OnigErrorInfo =
+    sys::OnigErrorInfo { enc: null_mut(), par: null_mut(), par_end: null_mut() };
 
 impl Program {
     /// The `options` are Ruby's three lowest bits, which Oniguruma shares.
     pub fn new(pattern: &[u8], options: u8, encoding: Encoding) -> Result<Self, String> {
-        let tables = tables(encoding).ok_or_else(|| format!("matching text in {} is not supported", encoding.name()))?;
-        let (syntax, pattern, mut regex, mut detail) = (syntax(), pattern.as_ptr_range(), null_mut(), NO_DETAIL);
+        let tables = tables(encoding)
+            .ok_or_else(|| format!("matching text in {} is not supported", encoding.name()))?;
+        let (syntax, pattern, mut regex, mut detail) =
+            (syntax(), pattern.as_ptr_range(), null_mut(), NO_DETAIL);
         // SAFETY: the pattern is a live slice, and the tables and the syntax are static.
         let (code, region, limits) = unsafe {
             sys::onig_initialize_encoding(tables);
-            match sys::onig_new(&raw mut regex, pattern.start, pattern.end, options.into(), tables, syntax, &raw mut detail) {
+            match sys::onig_new(
+                &raw mut regex,
+                pattern.start,
+                pattern.end,
+                options.into(),
+                tables,
+                syntax,
+                &raw mut detail,
+            ) {
                 0 => (0, sys::onig_region_new(), sys::onig_new_match_param()),
                 code => (code, null_mut(), null_mut()),
             }
@@ -132,7 +143,9 @@ impl Program {
             sys::onig_set_retry_limit_in_search_of_match_param(limits, backtracks);
             let last = if scan == Scan::Backward { whole.start } else { whole.end };
             match scan {
-                Scan::Anchored => sys::onig_match_with_param(regex, whole.start, whole.end, at, region, 0, limits),
+                Scan::Anchored => {
+                    sys::onig_match_with_param(regex, whole.start, whole.end, at, region, 0, limits)
+                }
                 _ => sys::onig_search_with_param(regex, whole.start, whole.end, at, last, region, 0, limits),
             }
         };
@@ -150,7 +163,9 @@ impl Program {
         // SAFETY: the region is live, and holds `num_regs` offsets of each kind.
         unsafe {
             let region = self.region.as_ref();
-            (0..region.num_regs as usize).map(|index| (*region.beg.add(index), *region.end.add(index))).collect()
+            (0..region.num_regs as usize)
+                .map(|index| (*region.beg.add(index), *region.end.add(index)))
+                .collect()
         }
     }
 
@@ -167,7 +182,8 @@ impl Program {
             // SAFETY: Oniguruma passes a name, its numbers, and the vector that it was given.
             unsafe {
                 let name = std::slice::from_raw_parts(start, end.offset_from_unsigned(start));
-                let numbers = std::slice::from_raw_parts(numbers, count as usize).iter().map(|&number| number as usize);
+                let numbers =
+                    std::slice::from_raw_parts(numbers, count as usize).iter().map(|&number| number as usize);
                 (*names.cast::<Vec<Name>>()).push((name.into(), numbers.collect()));
             }
             0

@@ -3,8 +3,8 @@
 use superrb_runtime::{ClassId, Encoding, Rest, Result, Str, Value, Vm, raise};
 
 use super::{
-    EXTENDED, Expression, FIXED_ENCODING, MATCH_OPTIONS, NO_ENCODING, OPTION_LETTERS, Regexp, compile, expression,
-    try_convert,
+    EXTENDED, Expression, FIXED_ENCODING, MATCH_OPTIONS, NO_ENCODING, OPTION_LETTERS, Regexp, compile,
+    expression, try_convert,
 };
 use crate::string::text::is_space;
 use crate::string::{NAMED_ESCAPES, Text, build, relabelled, snapshot};
@@ -57,7 +57,10 @@ fn unwrapped(expression: &Expression) -> Option<(&[u8], u8)> {
     while let Some(inside) = rest.strip_prefix(b"(?") {
         let end = inside.iter().position(|byte| !b"mix-".contains(byte))?;
         let mut sides = inside[..end].splitn(2, |&byte| byte == b'-').map(|given| {
-            OPTION_LETTERS.iter().filter(|(letter, _)| given.contains(letter)).fold(0, |bits, (_, bit)| bits | bit)
+            OPTION_LETTERS
+                .iter()
+                .filter(|(letter, _)| given.contains(letter))
+                .fold(0, |bits, (_, bit)| bits | bit)
         });
         options = (options | sides.next()?) & !sides.next().unwrap_or(0);
         match &inside[end..] {
@@ -78,7 +81,11 @@ fn embeddable(vm: &Vm, this: Regexp) -> Result<Str> {
     let it = expression(vm, this)?;
     let (source, options) = unwrapped(it).unwrap_or((&it.source, it.options));
     let mut out = b"(?".to_vec();
-    out.extend(letters(options).chain((options & MATCH_OPTIONS != MATCH_OPTIONS).then_some(b'-')).chain(letters(!options)));
+    out.extend(
+        letters(options)
+            .chain((options & MATCH_OPTIONS != MATCH_OPTIONS).then_some(b'-'))
+            .chain(letters(!options)),
+    );
     out.push(b':');
     write_source(&mut out, source, it.encoding, true);
     // A comment on the last line would swallow the closing parenthesis.
@@ -93,7 +100,10 @@ fn embeddable(vm: &Vm, this: Regexp) -> Result<Str> {
 }
 
 fn quote_operand(vm: &mut Vm, text: Value) -> Result<Str> {
-    let text = text.as_symbol().map(|name| crate::symbol::to_string(vm, name)).map_or_else(|| vm.convert(text), Ok)?;
+    let text = text
+        .as_symbol()
+        .map(|name| crate::symbol::to_string(vm, name))
+        .map_or_else(|| vm.convert(text), Ok)?;
     quote(vm, text)
 }
 
@@ -104,7 +114,10 @@ pub(super) fn quote(vm: &Vm, string: Str) -> Result<Str> {
     for character in text.characters() {
         let escape = character.ascii().and_then(|byte| match byte {
             _ if b"[]{}()|-*.\\?+^$# ".contains(&byte) => Some(byte),
-            _ => NAMED_ESCAPES.iter().find(|(control, _)| *control == byte && is_space(byte)).map(|(_, letter)| *letter),
+            _ => NAMED_ESCAPES
+                .iter()
+                .find(|(control, _)| *control == byte && is_space(byte))
+                .map(|(_, letter)| *letter),
         });
         match escape {
             Some(letter) => {
@@ -127,8 +140,17 @@ fn union(vm: &mut Vm, _: Value, arguments: Rest) -> Result<Regexp> {
             Some(regexp) => (embeddable(vm, regexp)?, expression(vm, regexp)?.is_fixed()),
             None => quote_operand(vm, pattern).map(|text| (text, !text.is_ascii(vm)))?,
         };
-        if is_fixed && let Some(earlier) = fixed.replace(text.encoding()).filter(|&earlier| earlier != text.encoding()) {
-            raise!(vm, ARGUMENT_ERROR, "incompatible encodings: {} and {}", earlier.description(), text.encoding().description());
+        if is_fixed
+            && let Some(earlier) =
+                fixed.replace(text.encoding()).filter(|&earlier| earlier != text.encoding())
+        {
+            raise!(
+                vm,
+                ARGUMENT_ERROR,
+                "incompatible encodings: {} and {}",
+                earlier.description(),
+                text.encoding().description()
+            );
         }
         source.extend((index > 0).then_some(b'|'));
         source.extend_from_slice(text.bytes(vm));

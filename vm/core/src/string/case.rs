@@ -46,7 +46,9 @@ fn change_case(vm: &mut Vm, this: Str, change: Change, options: &[Value]) -> Res
     for &option in options {
         match option.as_symbol() {
             Some(name) => names.push(name.bytes()),
-            None => raise!(vm, TYPE_ERROR, "wrong argument type {} (expected Symbol)", vm.describe_type(option)),
+            None => {
+                raise!(vm, TYPE_ERROR, "wrong argument type {} (expected Symbol)", vm.describe_type(option))
+            }
         }
     }
     let rules = match names[..] {
@@ -57,7 +59,9 @@ fn change_case(vm: &mut Vm, this: Str, change: Change, options: &[Value]) -> Res
         [b"fold"] => raise!(vm, ARGUMENT_ERROR, "option :fold only allowed for downcasing"),
         [name] => raise!(vm, ARGUMENT_ERROR, "invalid option: {}", String::from_utf8_lossy(name)),
         [b"turkic" | b"lithuanian", _] => raise!(vm, ARGUMENT_ERROR, "invalid second option"),
-        [_, _] => raise!(vm, ARGUMENT_ERROR, "no option after :{} expected", String::from_utf8_lossy(names[0])),
+        [_, _] => {
+            raise!(vm, ARGUMENT_ERROR, "no option after :{} expected", String::from_utf8_lossy(names[0]))
+        }
         _ => raise!(vm, ARGUMENT_ERROR, "too many options"),
     };
     apply(vm, this, change, rules)
@@ -75,14 +79,20 @@ impl Change {
 
     #[inline]
     fn of_ascii(self, byte: u8, is_first: bool) -> u8 {
-        if self.raises(is_first, byte.is_ascii_lowercase()) { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() }
+        if self.raises(is_first, byte.is_ascii_lowercase()) {
+            byte.to_ascii_uppercase()
+        } else {
+            byte.to_ascii_lowercase()
+        }
     }
 }
 
 fn apply(vm: &Vm, string: Str, change: Change, rules: Rules) -> Result<Str> {
     let text = Text::meaningful(vm, string)?;
     let encoding = text.encoding;
-    if rules != Rules::Turkic && string.is_ascii(vm) || matches!(encoding, Encoding::Binary | Encoding::UsAscii) {
+    if rules != Rules::Turkic && string.is_ascii(vm)
+        || matches!(encoding, Encoding::Binary | Encoding::UsAscii)
+    {
         let bytes = text.bytes.iter().enumerate().map(|(index, &byte)| change.of_ascii(byte, index == 0));
         return build(vm, &bytes.collect::<smallvec::SmallVec<[u8; 64]>>(), encoding);
     }
@@ -101,7 +111,8 @@ fn apply(vm: &Vm, string: Str, change: Change, rules: Rules) -> Result<Str> {
         });
         if changed.is_none() {
             result.truncate(start);
-            let ascii = character.ascii().and_then(|byte| encoding.encode(change.of_ascii(byte, is_first).into()));
+            let ascii =
+                character.ascii().and_then(|byte| encoding.encode(change.of_ascii(byte, is_first).into()));
             result.extend_from_slice(ascii.as_deref().unwrap_or(bytes));
         }
     }
@@ -116,7 +127,9 @@ fn map_letter(letter: char, change: Change, rules: Rules, is_first: bool, out: &
         ('İ', Rules::Turkic, false) => out.push('i'),
         ('I', Rules::Turkic, false) | ('ı', Rules::Fold, _) => out.push('ı'),
         // Cherokee alone folds to its capitals.
-        ('\u{13a0}'..='\u{13fd}' | '\u{ab70}'..='\u{abbf}', Rules::Fold, _) => out.extend(letter.to_uppercase()),
+        ('\u{13a0}'..='\u{13fd}' | '\u{ab70}'..='\u{abbf}', Rules::Fold, _) => {
+            out.extend(letter.to_uppercase())
+        }
         (_, Rules::Fold, _) => {
             out.extend(letter.to_lowercase().flat_map(char::to_uppercase).flat_map(char::to_lowercase));
         }

@@ -9,7 +9,9 @@ use super::Text;
 pub fn install(vm: &Vm) {
     vm.builtins(ClassId::STRING)
         .method("== ===", equal)
-        .method("eql?", |vm: &mut Vm, this: Str, other: Value| other.cast().is_some_and(|other| this.same_text(vm, other)))
+        .method("eql?", |vm: &mut Vm, this: Str, other: Value| {
+            other.cast().is_some_and(|other| this.same_text(vm, other))
+        })
         .method("hash", |vm: &mut Vm, this: Str| vm.hash_code_value(vm.hash_bytes(this.bytes(vm))))
         .method("<=>", compare_with_any)
         .method("casecmp", |vm: &mut Vm, this: Str, other: Value| -> Result<_> {
@@ -31,7 +33,8 @@ fn equal(vm: &mut Vm, this: Str, other: Value) -> Result<bool> {
 #[inline]
 pub fn compare(vm: &Vm, this: Str, other: Str) -> Ordering {
     // CRuby numbers binary before UTF-8.
-    let rank = |string: Str| (string.encoding() != superrb_runtime::Encoding::Binary, string.encoding() as u8);
+    let rank =
+        |string: Str| (string.encoding() != superrb_runtime::Encoding::Binary, string.encoding() as u8);
     match this.bytes(vm).cmp(other.bytes(vm)) {
         Ordering::Equal if !this.same_text(vm, other) => rank(this).cmp(&rank(other)),
         order => order,
@@ -43,7 +46,9 @@ fn compare_with_any(vm: &mut Vm, this: Str, other: Value) -> Result<Option<Order
         return Ok(Some(compare(vm, this, other)));
     }
     let ask = |vm: &mut Vm| vm.call_if_defined(other, sym::COMPARE, &[*this]);
-    let Some(answer) = vm.guard_recursion(sym::COMPARE, *this, other, ask)?.flatten().and_then(Value::non_nil) else {
+    let Some(answer) =
+        vm.guard_recursion(sym::COMPARE, *this, other, ask)?.flatten().and_then(Value::non_nil)
+    else {
         return Ok(None);
     };
     for (test, reversed) in [(sym::GREATER, Ordering::Less), (sym::LESS, Ordering::Greater)] {
@@ -60,7 +65,8 @@ pub fn compare_ignoring_ascii_case(vm: &Vm, this: Str, other: Str) -> Option<Ord
     let lowered = |string| {
         let text = Text::of(vm, string);
         text.characters().flat_map(move |character| {
-            let lower = move |byte: &u8| if character.ascii().is_some() { byte.to_ascii_lowercase() } else { *byte };
+            let lower =
+                move |byte: &u8| if character.ascii().is_some() { byte.to_ascii_lowercase() } else { *byte };
             text.bytes[character.range()].iter().map(lower)
         })
     };

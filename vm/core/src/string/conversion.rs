@@ -10,7 +10,9 @@ use crate::numeric::{parse_float, parse_integer};
 pub fn install(vm: &Vm) {
     vm.builtins(ClassId::STRING)
         .method("to_sym intern", to_symbol)
-        .method("to_i", |vm: &mut Vm, this: Str, radix: Option<i64>| to_integer(vm, this, radix.unwrap_or(10)))
+        .method("to_i", |vm: &mut Vm, this: Str, radix: Option<i64>| {
+            to_integer(vm, this, radix.unwrap_or(10))
+        })
         .method("hex", |vm: &mut Vm, this: Str| to_integer(vm, this, 16))
         .method("oct", octal)
         .method("to_f", |vm: &mut Vm, this: Str| -> Result<_> {
@@ -23,7 +25,13 @@ pub fn install(vm: &Vm) {
 fn to_symbol(vm: &mut Vm, this: Str) -> Result<Symbol> {
     if this.validity(vm) == Validity::Broken {
         let shown = super::inspect(vm, this);
-        raise!(vm, ENCODING_ERROR, "invalid symbol in encoding {} :{}", this.encoding().name(), shown.lossy(vm));
+        raise!(
+            vm,
+            ENCODING_ERROR,
+            "invalid symbol in encoding {} :{}",
+            this.encoding().name(),
+            shown.lossy(vm)
+        );
     }
     Ok(this.to_symbol(vm))
 }

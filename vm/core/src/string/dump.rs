@@ -12,7 +12,8 @@ pub fn install(vm: &Vm) {
 
 fn dump(vm: &mut Vm, this: Str) -> Result<Str> {
     let encoding = this.encoding();
-    let text = Text::new(this.bytes(vm), if encoding == Encoding::Utf8 { encoding } else { Encoding::Binary });
+    let text =
+        Text::new(this.bytes(vm), if encoding == Encoding::Utf8 { encoding } else { Encoding::Binary });
     let mut out = vec![b'"'];
     for character in text.characters() {
         match character.code {
@@ -38,7 +39,8 @@ fn undump(vm: &mut Vm, this: Str) -> Result<Str> {
     build(vm, &bytes, encoding.unwrap_or(this.encoding()))
 }
 
-const MALFORMED: &str = "invalid dumped string; not wrapped with '\"' nor '\"...\".force_encoding(\"...\")' form";
+const MALFORMED: &str =
+    "invalid dumped string; not wrapped with '\"' nor '\"...\".force_encoding(\"...\")' form";
 
 fn hexadecimal(digits: &[u8]) -> Option<u32> {
     u32::from_str_radix(digits.to_str().ok().filter(|digits| !digits.starts_with('+'))?, 16).ok()
@@ -56,7 +58,10 @@ fn parse(dumped: &[u8]) -> std::result::Result<(Vec<u8>, Option<Encoding>), &'st
             [b'"', suffix @ ..] => break suffix,
             [b'\\', b'u', escape @ ..] => {
                 let (digits, taken) = match escape {
-                    [b'{', ..] => escape.find_byte(b'}').map(|end| (&escape[1..end], end + 1)).ok_or("unterminated Unicode escape")?,
+                    [b'{', ..] => escape
+                        .find_byte(b'}')
+                        .map(|end| (&escape[1..end], end + 1))
+                        .ok_or("unterminated Unicode escape")?,
                     _ => (escape.get(..4).ok_or("invalid Unicode escape")?, 4),
                 };
                 for digits in digits.fields() {
@@ -95,7 +100,10 @@ fn parse(dumped: &[u8]) -> std::result::Result<(Vec<u8>, Option<Encoding>), &'st
         return Ok((bytes, has_unicode.then_some(Encoding::Utf8)));
     }
     let call = suffix.strip_prefix(b".dup").unwrap_or(suffix);
-    let name = call.strip_prefix(b".force_encoding(\"").and_then(|rest| rest.strip_suffix(b"\")")).ok_or(MALFORMED)?;
+    let name = call
+        .strip_prefix(b".force_encoding(\"")
+        .and_then(|rest| rest.strip_suffix(b"\")"))
+        .ok_or(MALFORMED)?;
     if has_unicode {
         return Err("dumped string contained Unicode escape but used force_encoding");
     }

@@ -17,9 +17,15 @@ pub fn install(vm: &Vm) {
             this.keep(vm, 0..0);
             this
         })
-        .method("ljust", |vm: &mut Vm, this: Str, width: i64, fill: Option<Str>| pad(vm, this, width, fill, |_| 0))
-        .method("rjust", |vm: &mut Vm, this: Str, width: i64, fill: Option<Str>| pad(vm, this, width, fill, |all| all))
-        .method("center", |vm: &mut Vm, this: Str, width: i64, fill: Option<Str>| pad(vm, this, width, fill, |all| all / 2))
+        .method("ljust", |vm: &mut Vm, this: Str, width: i64, fill: Option<Str>| {
+            pad(vm, this, width, fill, |_| 0)
+        })
+        .method("rjust", |vm: &mut Vm, this: Str, width: i64, fill: Option<Str>| {
+            pad(vm, this, width, fill, |all| all)
+        })
+        .method("center", |vm: &mut Vm, this: Str, width: i64, fill: Option<Str>| {
+            pad(vm, this, width, fill, |all| all / 2)
+        })
         .method("reverse", reverse)
         .method("reverse!", |vm: &mut Vm, Unfrozen(this): Unfrozen<Str>| {
             let reversed = reverse(vm, this);
@@ -72,7 +78,9 @@ fn append_code(vm: &mut Vm, this: Str, code: Value) -> Result<()> {
 
 /// Joins `parts` first, since the receiver may be among them.
 fn gather(vm: &mut Vm, this: Str, parts: &[Value]) -> Result<Str> {
-    parts.iter().try_fold(Str::with_capacity(vm, 32, this.encoding()), |joined, &part| append(vm, joined, part))
+    parts
+        .iter()
+        .try_fold(Str::with_capacity(vm, 32, this.encoding()), |joined, &part| append(vm, joined, part))
 }
 
 fn concatenate(vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, parts: Rest) -> Result<Str> {
@@ -86,7 +94,12 @@ fn append_as_bytes(vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, parts: Rest) -> R
         match part.unpack() {
             Unpacked::String(string) => bytes.extend_from_slice(string.bytes(vm)),
             _ if part.is_integer() => bytes.push(slicing::low_byte(vm, part)?),
-            _ => raise!(vm, TYPE_ERROR, "wrong argument type {} (expected String or Integer)", vm.class_name_of(part)),
+            _ => raise!(
+                vm,
+                TYPE_ERROR,
+                "wrong argument type {} (expected String or Integer)",
+                vm.class_name_of(part)
+            ),
         }
     }
     this.try_reserve(vm, bytes.len())?;
@@ -105,8 +118,14 @@ fn prepend(vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, parts: Rest) -> Result<St
 }
 
 fn insert(vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, index: i64, other: Str) -> Result<Str> {
-    let place = if index == -1 { Some(this.len()) } else { Text::of(vm, this).offset_of(index + i64::from(index < 0)) };
-    let Some(place) = place else { raise!(vm, INDEX_ERROR, "index {} out of string", index + i64::from(index < 0)) };
+    let place = if index == -1 {
+        Some(this.len())
+    } else {
+        Text::of(vm, this).offset_of(index + i64::from(index < 0))
+    };
+    let Some(place) = place else {
+        raise!(vm, INDEX_ERROR, "index {} out of string", index + i64::from(index < 0))
+    };
     slicing::overwrite(vm, this, place..place, other)?;
     Ok(this)
 }
@@ -144,7 +163,8 @@ fn reverse(vm: &mut Vm, this: Str) -> Str {
     }
     let mut bytes = vec![0; text.len()];
     for character in text.characters() {
-        bytes[text.len() - character.end..text.len() - character.start].copy_from_slice(&text.bytes[character.range()]);
+        bytes[text.len() - character.end..text.len() - character.start]
+            .copy_from_slice(&text.bytes[character.range()]);
     }
     Str::encoded(vm, &bytes, text.encoding)
 }

@@ -13,8 +13,16 @@ pub fn install(vm: &Vm) {
 }
 
 /// The control characters that a letter after a backslash stands for.
-pub const NAMED_ESCAPES: [(u8, u8); 8] =
-    [(b'\n', b'n'), (b'\r', b'r'), (b'\t', b't'), (0x0c, b'f'), (0x0b, b'v'), (0x08, b'b'), (0x07, b'a'), (0x1b, b'e')];
+pub const NAMED_ESCAPES: [(u8, u8); 8] = [
+    (b'\n', b'n'),
+    (b'\r', b'r'),
+    (b'\t', b't'),
+    (0x0c, b'f'),
+    (0x0b, b'v'),
+    (0x08, b'b'),
+    (0x07, b'a'),
+    (0x1b, b'e'),
+];
 
 /// Whether a character beyond ASCII can be shown as itself.
 pub fn is_printable(encoding: Encoding, code: u32) -> bool {
@@ -22,13 +30,15 @@ pub fn is_printable(encoding: Encoding, code: u32) -> bool {
     if !encoding.is_unicode() {
         return encoding != Encoding::Binary && code >= 0xa0;
     }
-    char::from_u32(code)
-        .is_some_and(|each| !matches!(each.general_category(), Control | Unassigned | LineSeparator | ParagraphSeparator))
+    char::from_u32(code).is_some_and(|each| {
+        !matches!(each.general_category(), Control | Unassigned | LineSeparator | ParagraphSeparator)
+    })
 }
 
 /// Writes an ASCII character as a literal in double quotes would, unless it takes a numeric escape.
 pub fn write_ascii(out: &mut Vec<u8>, text: Text, character: Character) -> Option<()> {
-    let starts_interpolation = || matches!(text.at(character.end).and_then(Character::ascii), Some(b'{' | b'$' | b'@'));
+    let starts_interpolation =
+        || matches!(text.at(character.end).and_then(Character::ascii), Some(b'{' | b'$' | b'@'));
     match character.ascii()? {
         byte @ (b'"' | b'\\') => out.extend([b'\\', byte]),
         b'#' if starts_interpolation() => out.extend(b"\\#"),
@@ -39,7 +49,8 @@ pub fn write_ascii(out: &mut Vec<u8>, text: Text, character: Character) -> Optio
 }
 
 pub fn write_code_point(out: &mut Vec<u8>, code: u32) {
-    let _infallible = if code > 0xffff { write!(out, "\\u{{{code:X}}}") } else { write!(out, "\\u{code:04X}") };
+    let _infallible =
+        if code > 0xffff { write!(out, "\\u{{{code:X}}}") } else { write!(out, "\\u{code:04X}") };
 }
 
 pub fn write_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
@@ -59,7 +70,9 @@ pub fn inspect(vm: &mut Vm, string: Str) -> Str {
         match character.code {
             _ if text.encoding.form() == superrb_bytecode::Form::Dummy => write_bytes(&mut out, bytes),
             _ if write_ascii(&mut out, text, character).is_some() => {}
-            Some(code @ 0x80..) if text.encoding == shown_in && is_printable(shown_in, code) => out.extend(bytes),
+            Some(code @ 0x80..) if text.encoding == shown_in && is_printable(shown_in, code) => {
+                out.extend(bytes)
+            }
             Some(code) if text.encoding.is_unicode() => write_code_point(&mut out, code),
             Some(code @ 0x100..) => out.extend(format!("\\x{{{code:X}}}").bytes()),
             Some(code) => write_bytes(&mut out, &[code as u8]),

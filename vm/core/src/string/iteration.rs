@@ -19,11 +19,15 @@ pub fn install(vm: &Vm) {
             let bytes = Array::collect(vm, this.bytes(vm).iter().map(|&byte| i32::from(byte)));
             deliver(vm, this, bytes, block)
         })
-        .method("chars", |vm: &mut Vm, this: Str, block: Block| deliver(vm, this, characters(vm, this), block))
+        .method("chars", |vm: &mut Vm, this: Str, block: Block| {
+            deliver(vm, this, characters(vm, this), block)
+        })
         .method("codepoints", |vm: &mut Vm, this: Str, block: Block| {
             code_points(vm, this).and_then(|codes| deliver(vm, this, codes, block))
         })
-        .method("grapheme_clusters", |vm: &mut Vm, this: Str, block: Block| deliver(vm, this, clusters(vm, this), block))
+        .method("grapheme_clusters", |vm: &mut Vm, this: Str, block: Block| {
+            deliver(vm, this, clusters(vm, this), block)
+        })
         .method("lines", lines)
         .private("__snapshot", |vm: &mut Vm, this: Str| super::snapshot(vm, this))
         .private("__character_at", |vm: &mut Vm, this: Str, offset: i64| {
@@ -57,7 +61,8 @@ fn code_points(vm: &Vm, this: Str) -> Result<Array> {
     if text.is_single_byte() {
         return Ok(Array::collect(vm, text.bytes.iter().map(|&byte| i32::from(byte))));
     }
-    let codes = Array::collect(vm, text.characters().map_while(|each| Some(Value::count(each.code? as usize))));
+    let codes =
+        Array::collect(vm, text.characters().map_while(|each| Some(Value::count(each.code? as usize))));
     if codes.len() == text.length() { Ok(codes) } else { Err(invalid_bytes(vm, text.encoding)) }
 }
 
@@ -103,7 +108,13 @@ fn lines(vm: &mut Vm, this: Str, separator: Option<Value>, keywords: Keywords, b
             }),
         }
         .unwrap_or(last);
-        Some(std::mem::replace(&mut start, next)..if chomp.is_some_and(Value::truthy) { ending.start } else { ending.end })
+        Some(
+            std::mem::replace(&mut start, next)..if chomp.is_some_and(Value::truthy) {
+                ending.start
+            } else {
+                ending.end
+            },
+        )
     });
     let lines = slices(vm, this, ranges);
     deliver(vm, this, lines, block)
@@ -119,7 +130,10 @@ fn paragraph_break(text: Text, newline: &[u8], mut offset: usize) -> Option<(Ran
     loop {
         offset = text.find(newline, offset)? + newline.len();
         if let Some(end) = after_ending(&offset) {
-            return Some((line_ending(text, offset)?..end, std::iter::successors(Some(end), after_ending).last()?));
+            return Some((
+                line_ending(text, offset)?..end,
+                std::iter::successors(Some(end), after_ending).last()?,
+            ));
         }
     }
 }

@@ -12,15 +12,29 @@ use crate::regexp::{self, Groups, Match, Regexp, Scan};
 
 pub fn install(vm: &Vm) {
     vm.builtins(ClassId::STRING)
-        .method("include?", |vm: &mut Vm, this: Str, needle: Str| find_text(vm, this, needle, 0).map(|found| found.is_some()))
+        .method("include?", |vm: &mut Vm, this: Str, needle: Str| {
+            find_text(vm, this, needle, 0).map(|found| found.is_some())
+        })
         .method("start_with?", starts_with)
         .method("end_with?", ends_with)
-        .method("index", |vm: &mut Vm, this: Str, pattern: Value, from: Option<i64>| index(vm, this, pattern, from, Scan::Forward))
-        .method("rindex", |vm: &mut Vm, this: Str, pattern: Value, from: Option<i64>| index(vm, this, pattern, from, Scan::Backward))
-        .method("byteindex", |vm: &mut Vm, this: Str, pattern: Value, from: Option<i64>| byte_index(vm, this, pattern, from, Scan::Forward))
-        .method("byterindex", |vm: &mut Vm, this: Str, pattern: Value, from: Option<i64>| byte_index(vm, this, pattern, from, Scan::Backward))
-        .method("partition", |vm: &mut Vm, this: Str, pattern: Value| partition(vm, this, pattern, Scan::Forward))
-        .method("rpartition", |vm: &mut Vm, this: Str, pattern: Value| partition(vm, this, pattern, Scan::Backward))
+        .method("index", |vm: &mut Vm, this: Str, pattern: Value, from: Option<i64>| {
+            index(vm, this, pattern, from, Scan::Forward)
+        })
+        .method("rindex", |vm: &mut Vm, this: Str, pattern: Value, from: Option<i64>| {
+            index(vm, this, pattern, from, Scan::Backward)
+        })
+        .method("byteindex", |vm: &mut Vm, this: Str, pattern: Value, from: Option<i64>| {
+            byte_index(vm, this, pattern, from, Scan::Forward)
+        })
+        .method("byterindex", |vm: &mut Vm, this: Str, pattern: Value, from: Option<i64>| {
+            byte_index(vm, this, pattern, from, Scan::Backward)
+        })
+        .method("partition", |vm: &mut Vm, this: Str, pattern: Value| {
+            partition(vm, this, pattern, Scan::Forward)
+        })
+        .method("rpartition", |vm: &mut Vm, this: Str, pattern: Value| {
+            partition(vm, this, pattern, Scan::Backward)
+        })
         .method("=~", match_operator)
         .method("match", match_data)
         .method("match?", |vm: &mut Vm, this: Str, pattern: Pattern, from: Option<i64>| {
@@ -44,7 +58,9 @@ impl FromValue for Pattern {
         }
         match vm.try_string(value)? {
             Some(text) => Ok(Self::Text(text)),
-            None => raise!(vm, TYPE_ERROR, "wrong argument type {} (expected Regexp)", vm.describe_type(value)),
+            None => {
+                raise!(vm, TYPE_ERROR, "wrong argument type {} (expected Regexp)", vm.describe_type(value))
+            }
         }
     }
 }
@@ -74,10 +90,13 @@ impl Pattern {
         };
         let start = match scan {
             Scan::Forward => find_text(vm, subject, needle, from)?,
-            Scan::Backward => searchable(vm, subject, needle)?.and_then(|text| text.find_last(needle.bytes(vm), from)),
+            Scan::Backward => {
+                searchable(vm, subject, needle)?.and_then(|text| text.find_last(needle.bytes(vm), from))
+            }
             Scan::Anchored => {
                 subject.compatible_encoding(vm, needle)?;
-                let follows = subject.bytes(vm).get(from..).is_some_and(|rest| rest.starts_with(needle.bytes(vm)));
+                let follows =
+                    subject.bytes(vm).get(from..).is_some_and(|rest| rest.starts_with(needle.bytes(vm)));
                 (follows && Text::of(vm, subject).is_boundary(from + needle.len())).then_some(from)
             }
         };
@@ -85,14 +104,26 @@ impl Pattern {
     }
 
     /// Searches, and sets `$~`.
-    pub fn find_and_record(self, vm: &mut Vm, subject: Str, from: usize, scan: Scan) -> Result<Option<Match>> {
+    pub fn find_and_record(
+        self,
+        vm: &mut Vm,
+        subject: Str,
+        from: usize,
+        scan: Scan,
+    ) -> Result<Option<Match>> {
         let groups = self.find(vm, subject, from, scan)?;
         Ok(regexp::record(vm, self, subject, groups))
     }
 
     /// Searches, and sets `$~` only if this is a regular expression.
     #[inline]
-    fn locate(self, vm: &mut Vm, subject: Str, from: Option<usize>, scan: Scan) -> Result<Option<Range<usize>>> {
+    fn locate(
+        self,
+        vm: &mut Vm,
+        subject: Str,
+        from: Option<usize>,
+        scan: Scan,
+    ) -> Result<Option<Range<usize>>> {
         let groups = from.map_or(Ok(None), |from| self.find(vm, subject, from, scan))?;
         let range = groups.as_ref().map(Groups::range);
         if let Self::Regexp(_) = self {
@@ -142,7 +173,12 @@ fn ends_with(vm: &mut Vm, this: Str, suffixes: Rest) -> Result<bool> {
 }
 
 /// Where a search starts. One that goes backward may be asked to start beyond the end.
-fn starting_point(this: Str, from: Option<i64>, scan: Scan, offset_of: impl Fn(i64) -> Option<usize>) -> Option<usize> {
+fn starting_point(
+    this: Str,
+    from: Option<i64>,
+    scan: Scan,
+    offset_of: impl Fn(i64) -> Option<usize>,
+) -> Option<usize> {
     match (from, scan) {
         (None, Scan::Backward) => Some(this.len()),
         (Some(index @ 0..), Scan::Backward) => offset_of(index).or(Some(this.len())),
@@ -156,7 +192,13 @@ fn index(vm: &mut Vm, this: Str, pattern: Value, from: Option<i64>, scan: Scan) 
     Ok(pattern.locate(vm, this, from, scan)?.map(|found| Text::of(vm, this).count(0..found.start)))
 }
 
-fn byte_index(vm: &mut Vm, this: Str, pattern: Value, from: Option<i64>, scan: Scan) -> Result<Option<usize>> {
+fn byte_index(
+    vm: &mut Vm,
+    this: Str,
+    pattern: Value,
+    from: Option<i64>,
+    scan: Scan,
+) -> Result<Option<usize>> {
     let pattern = Pattern::coerce(vm, pattern)?;
     let from = starting_point(this, from, scan, |index| byte_offset(this, index));
     from.map(|from| check_boundary(vm, this, from)).transpose()?;

@@ -23,7 +23,9 @@ pub fn install(vm: &Vm) {
         .method("tr!", |vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, from: Str, to: Str| {
             translate(vm, this, from, to, Runs::Keep).map(|result| update(vm, this, result))
         })
-        .method("tr_s", |vm: &mut Vm, this: Str, from: Str, to: Str| translate(vm, this, from, to, Runs::Squeeze))
+        .method("tr_s", |vm: &mut Vm, this: Str, from: Str, to: Str| {
+            translate(vm, this, from, to, Runs::Squeeze)
+        })
         .method("tr_s!", |vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, from: Str, to: Str| {
             translate(vm, this, from, to, Runs::Squeeze).map(|result| update(vm, this, result))
         });
@@ -40,7 +42,8 @@ impl List {
         const CARET: u32 = b'^' as u32;
         const DASH: u32 = b'-' as u32;
         const BACKSLASH: u32 = b'\\' as u32;
-        let codes: SmallVec<[u32; 32]> = Text::valid(vm, selector)?.characters().filter_map(|each| each.code).collect();
+        let codes: SmallVec<[u32; 32]> =
+            Text::valid(vm, selector)?.characters().filter_map(|each| each.code).collect();
         let negated = may_negate && matches!(codes[..], [CARET, _, ..]);
         let (mut rest, mut ranges) = (&codes[usize::from(negated)..], SmallVec::new());
         loop {
@@ -119,7 +122,10 @@ impl Selection {
 
     #[inline]
     pub fn contains(&self, code: u32) -> bool {
-        self.low.get(code as usize).copied().unwrap_or_else(|| self.lists.iter().all(|list| list.selects(code)))
+        self.low
+            .get(code as usize)
+            .copied()
+            .unwrap_or_else(|| self.lists.iter().all(|list| list.selects(code)))
     }
 }
 
@@ -130,7 +136,9 @@ fn each_code(vm: &Vm, string: Str, mut visit: impl FnMut(u32, &[u8])) -> Result<
     if text.is_single_byte() {
         text.bytes.iter().for_each(|byte| visit((*byte).into(), std::slice::from_ref(byte)));
     } else {
-        Text::valid(vm, string)?.characters().for_each(|each| visit(each.code.unwrap_or(0), &text.bytes[each.range()]));
+        Text::valid(vm, string)?
+            .characters()
+            .for_each(|each| visit(each.code.unwrap_or(0), &text.bytes[each.range()]));
     }
     Ok(())
 }
@@ -148,7 +156,8 @@ fn retain(vm: &Vm, string: Str, mut keeps: impl FnMut(u32) -> bool) -> Result<St
 fn count(vm: &mut Vm, this: Str, selectors: Rest) -> Result<usize> {
     if let [selector] = *selectors
         && let Some(selector) = selector.cast::<Str>().filter(|selector| selector.is_ascii(vm))
-        && let ([byte], Encoding::Utf8 | Encoding::Binary | Encoding::UsAscii) = (selector.bytes(vm), this.encoding())
+        && let ([byte], Encoding::Utf8 | Encoding::Binary | Encoding::UsAscii) =
+            (selector.bytes(vm), this.encoding())
     {
         return Ok(bytecount::count(this.bytes(vm), *byte));
     }

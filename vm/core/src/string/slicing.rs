@@ -56,7 +56,9 @@ fn locate(vm: &mut Vm, this: Str, selector: Value, detail: Option<Value>) -> Res
         (_, Some(count @ ..0)) => Part::Missing(Absence::Length(count)),
         (None, _) => Part::Missing(Absence::Index(index)),
         (Some(start), None) if start == text.len() => Part::End,
-        (Some(start), count) => Part::Found(start..text.advance(start, count.unwrap_or(1) as usize).unwrap_or(text.len())),
+        (Some(start), count) => {
+            Part::Found(start..text.advance(start, count.unwrap_or(1) as usize).unwrap_or(text.len()))
+        }
     })
 }
 
@@ -101,14 +103,25 @@ fn slice(vm: &mut Vm, this: Str, selector: Value, detail: Option<Value>) -> Resu
     Ok(Some(selector.cast::<Str>().map_or_else(|| this.slice(vm, range), |needle| needle.copy(vm))))
 }
 
-fn remove(vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, selector: Value, detail: Option<Value>) -> Result<Option<Str>> {
+fn remove(
+    vm: &mut Vm,
+    Unfrozen(this): Unfrozen<Str>,
+    selector: Value,
+    detail: Option<Value>,
+) -> Result<Option<Str>> {
     let Part::Found(range) = locate(vm, this, selector, detail)? else { return Ok(None) };
     let removed = this.slice(vm, range.clone());
     this.splice(vm, range, &[]);
     Ok(Some(removed))
 }
 
-fn assign(vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, selector: Value, second: Value, third: Option<Value>) -> Result {
+fn assign(
+    vm: &mut Vm,
+    Unfrozen(this): Unfrozen<Str>,
+    selector: Value,
+    second: Value,
+    third: Option<Value>,
+) -> Result {
     let (detail, value) = third.map_or((None, second), |value| (Some(second), value));
     let range = match locate(vm, this, selector, detail)? {
         Part::Found(range) => range,
@@ -119,7 +132,9 @@ fn assign(vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, selector: Value, second: V
         Part::Missing(Absence::Text) => raise!(vm, INDEX_ERROR, "string not matched"),
         Part::Missing(Absence::Regexp) => raise!(vm, INDEX_ERROR, "regexp not matched"),
         Part::Missing(Absence::Group(number)) => raise!(vm, INDEX_ERROR, "index {number} out of regexp"),
-        Part::Missing(Absence::UnmatchedGroup(number)) => raise!(vm, INDEX_ERROR, "regexp group {number} not matched"),
+        Part::Missing(Absence::UnmatchedGroup(number)) => {
+            raise!(vm, INDEX_ERROR, "regexp group {number} not matched")
+        }
     };
     let replacement = vm.convert(value)?;
     overwrite(vm, this, range, replacement)?;

@@ -96,7 +96,13 @@ fn skip_while(text: Text, offset: usize, spaces: bool) -> usize {
     .unwrap_or(text.len())
 }
 
-fn split(vm: &mut Vm, this: Str, OrNil(separator): OrNil<Pattern>, limit: Option<i64>, block: Block) -> Result {
+fn split(
+    vm: &mut Vm,
+    this: Str,
+    OrNil(separator): OrNil<Pattern>,
+    limit: Option<i64>,
+    block: Block,
+) -> Result {
     let limit = limit.unwrap_or(0);
     if i32::try_from(limit).is_err() {
         raise!(vm, RANGE_ERROR, "integer {limit} too big to convert to 'int'");
@@ -118,8 +124,12 @@ fn split(vm: &mut Vm, this: Str, OrNil(separator): OrNil<Pattern>, limit: Option
             Some(Pattern::Text(separator)) => {
                 this.compatible_encoding(vm, separator)?;
                 match Text::valid(vm, separator)?.at(0) {
-                    None => fields.cut_all(vm, |_, text, start| text.at(start).map(|each| each.end..each.end)),
-                    Some(only) if only.ascii() == Some(b' ') && only.end == separator.len() => fields.cut_at_spaces(vm),
+                    None => {
+                        fields.cut_all(vm, |_, text, start| text.at(start).map(|each| each.end..each.end))
+                    }
+                    Some(only) if only.ascii() == Some(b' ') && only.end == separator.len() => {
+                        fields.cut_at_spaces(vm)
+                    }
                     Some(_) => fields.cut_all(vm, |vm, text, start| {
                         text.find(separator.bytes(vm), start).map(|found| found..found + separator.len())
                     }),

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use superrb_runtime::{Array, Block, ClassId, Hash, Result, Str, Symbol, Unfrozen, Value, Vm, raise, sym, symbol};
+use superrb_runtime::{
+    Array, Block, ClassId, Hash, Result, Str, Symbol, Unfrozen, Value, Vm, raise, sym, symbol,
+};
 
 use super::{Pattern, Text, check_size, snapshot};
 use crate::regexp::{self, Groups, Scan};
@@ -14,17 +16,31 @@ pub fn install(vm: &Vm) {
             let result = substitute(vm, this, pattern, with, block, 1)?;
             Result::Ok(result.unwrap_or_else(|| this.copy(vm)))
         })
-        .method("sub!", |vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, pattern: Pattern, with: Option<Value>, block: Block| {
-            substitute(vm, this, pattern, with, block, 1).and_then(|result| adopt(vm, this, result))
-        })
+        .method(
+            "sub!",
+            |vm: &mut Vm,
+             Unfrozen(this): Unfrozen<Str>,
+             pattern: Pattern,
+             with: Option<Value>,
+             block: Block| {
+                substitute(vm, this, pattern, with, block, 1).and_then(|result| adopt(vm, this, result))
+            },
+        )
         .method("gsub", |vm: &mut Vm, this: Str, pattern: Value, with: Option<Value>, block: Block| {
             substitute_all(vm, this, pattern, with, block, symbol!("gsub"), |vm, this, result| {
                 Ok(*result.unwrap_or_else(|| this.copy(vm)))
             })
         })
-        .method("gsub!", |vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, pattern: Value, with: Option<Value>, block: Block| {
-            substitute_all(vm, this, pattern, with, block, symbol!("gsub!"), adopt)
-        })
+        .method(
+            "gsub!",
+            |vm: &mut Vm,
+             Unfrozen(this): Unfrozen<Str>,
+             pattern: Value,
+             with: Option<Value>,
+             block: Block| {
+                substitute_all(vm, this, pattern, with, block, symbol!("gsub!"), adopt)
+            },
+        )
         .method("scan", scan);
 }
 
@@ -99,7 +115,12 @@ enum Replacement {
 impl Replacement {
     fn new(vm: &mut Vm, with: Option<Value>, block: Block) -> Result<Self> {
         match with {
-            Some(with) if !with.is::<Str>() && let Some(table) = vm.try_hash(with)? => Ok(Self::Table(table)),
+            Some(with)
+                if !with.is::<Str>()
+                    && let Some(table) = vm.try_hash(with)? =>
+            {
+                Ok(Self::Table(table))
+            }
             Some(with) => {
                 let template = vm.convert(with)?;
                 Ok(Self::Template(template, parse_template(vm, template)?))
@@ -125,7 +146,9 @@ fn parse_template(vm: &Vm, template: Str) -> Result<SmallVec<[Piece; 3]>> {
             [b'+', ..] => Piece::LastGroup,
             [b'\\', ..] => Piece::Literal(backslash..backslash + 1),
             [b'k', b'<', ..] => {
-                let Some(end) = text.find(b">", from) else { raise!(vm, RUNTIME_ERROR, "invalid group name reference format") };
+                let Some(end) = text.find(b">", from) else {
+                    raise!(vm, RUNTIME_ERROR, "invalid group name reference format")
+                };
                 from = end + 1;
                 Piece::Named(backslash + 3..end)
             }
@@ -150,17 +173,27 @@ fn append_part(vm: &mut Vm, result: Str, source: Str, range: Range<usize>) -> Re
     Ok(())
 }
 
-fn substitute(vm: &mut Vm, this: Str, pattern: Pattern, with: Option<Value>, block: Block, limit: usize) -> Result<Option<Str>> {
+fn substitute(
+    vm: &mut Vm,
+    this: Str,
+    pattern: Pattern,
+    with: Option<Value>,
+    block: Block,
+    limit: usize,
+) -> Result<Option<Str>> {
     let replacement = Replacement::new(vm, with, block)?;
     let (mut result, mut copied) = (None, 0);
     let subject = each_match(vm, this, pattern, limit, |vm, subject, groups| {
-        let result = *result.get_or_insert_with(|| Str::with_capacity(vm, subject.len() + 16, subject.encoding()));
+        let result =
+            *result.get_or_insert_with(|| Str::with_capacity(vm, subject.len() + 16, subject.encoding()));
         let found = groups.range();
         append_part(vm, result, subject, copied.min(found.start)..found.start)?;
         copied = found.end;
         let value = match &replacement {
             Replacement::Template(template, pieces) => {
-                return pieces.iter().try_for_each(|piece| expand(vm, result, piece, *template, pattern, subject, groups));
+                return pieces
+                    .iter()
+                    .try_for_each(|piece| expand(vm, result, piece, *template, pattern, subject, groups));
             }
             Replacement::Table(table) => vm.call(**table, sym::INDEX, &[*subject.slice(vm, found)])?,
             Replacement::Block(block) => {
@@ -180,14 +213,24 @@ fn substitute(vm: &mut Vm, this: Str, pattern: Pattern, with: Option<Value>, blo
     Ok(result)
 }
 
-fn expand(vm: &mut Vm, result: Str, piece: &Piece, template: Str, pattern: Pattern, subject: Str, groups: &Groups) -> Result<()> {
+fn expand(
+    vm: &mut Vm,
+    result: Str,
+    piece: &Piece,
+    template: Str,
+    pattern: Pattern,
+    subject: Str,
+    groups: &Groups,
+) -> Result<()> {
     let changed = |vm: &Vm| superrb_runtime::error!(vm, RUNTIME_ERROR, "string modified");
     let range = match piece {
         Piece::Literal(range) | Piece::Named(range) if range.end > template.len() => return Err(changed(vm)),
         Piece::Literal(range) => return append_part(vm, result, template, range.clone()),
         Piece::Group(1..) if !regexp::names(vm, pattern)?.is_empty() => None,
         Piece::Group(index) => groups.get(*index),
-        Piece::Named(name) => groups.get(regexp::named_group(vm, pattern, groups, &template.bytes(vm)[name.clone()])?),
+        Piece::Named(name) => {
+            groups.get(regexp::named_group(vm, pattern, groups, &template.bytes(vm)[name.clone()])?)
+        }
         Piece::Before => Some(0..groups.range().start),
         Piece::After => Some(groups.range().end..subject.len()),
         Piece::LastGroup => groups.last_matched(),
@@ -198,7 +241,8 @@ fn expand(vm: &mut Vm, result: Str, piece: &Piece, template: Str, pattern: Patte
 fn scan(vm: &mut Vm, this: Str, pattern: Pattern, block: Block) -> Result {
     let found = Array::new(vm);
     each_match(vm, this, pattern, usize::MAX, |vm, subject, groups| {
-        let item = if groups.len() == 1 { groups.text(vm, subject, 0) } else { *groups.texts(vm, subject, 1) };
+        let item =
+            if groups.len() == 1 { groups.text(vm, subject, 0) } else { *groups.texts(vm, subject, 1) };
         if block.is_given() {
             regexp::record(vm, pattern, subject, Some(groups.clone()));
             block.call(vm, &[item])?;

@@ -64,14 +64,19 @@ fn step_any(encoding: Encoding, code: u32) -> Step {
 
 fn successor(vm: &mut Vm, this: Str) -> Result<Str> {
     let text = Text::of(vm, this);
-    let encoding = if text.encoding == Encoding::UsAscii && !this.is_ascii(vm) { Encoding::Binary } else { text.encoding };
+    let encoding = if text.encoding == Encoding::UsAscii && !this.is_ascii(vm) {
+        Encoding::Binary
+    } else {
+        text.encoding
+    };
     let text = if encoding == text.encoding { text } else { Text::new(text.bytes, encoding) };
     let backward = || std::iter::successors(text.before(text.len()), |last| text.before(last.start));
     let mut bytes = text.bytes.to_vec();
     let mut put = |place: std::ops::Range<usize>, code: u32| {
         bytes.splice(place, encoding.encode(code).as_deref().unwrap_or_default().iter().copied());
     };
-    let counts = backward().any(|each| each.code.and_then(|code| step_alphanumeric(encoding, code)).is_some());
+    let counts =
+        backward().any(|each| each.code.and_then(|code| step_alphanumeric(encoding, code)).is_some());
     let mut carry: Option<(Character, u32)> = None;
     for character in backward() {
         let Some(code) = character.code else { continue };
@@ -79,7 +84,8 @@ fn successor(vm: &mut Vm, this: Str) -> Result<Str> {
         // A carry does not cross punctuation from digits to letters, or from letters to digits.
         let is_foreign = |&(last, _): &(Character, u32)| {
             let class = |each: Character| class_of(encoding, each.ascii()?.into());
-            last.start != character.end && class(last).zip(class(character)).is_some_and(|(last, this)| last != this)
+            last.start != character.end
+                && class(last).zip(class(character)).is_some_and(|(last, this)| last != this)
         };
         match step {
             None => {}

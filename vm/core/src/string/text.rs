@@ -75,7 +75,12 @@ impl<'a> Text<'a> {
     /// As [`of`](Self::of), for an operation that needs to know what the characters mean.
     pub fn meaningful(vm: &'a Vm, string: Str) -> Result<Self> {
         if string.encoding().form() == Form::Dummy {
-            raise!(vm, COMPATIBILITY_ERROR, "incompatible encoding with this operation: {}", string.encoding().name());
+            raise!(
+                vm,
+                COMPATIBILITY_ERROR,
+                "incompatible encoding with this operation: {}",
+                string.encoding().name()
+            );
         }
         Ok(Self::of(vm, string))
     }
@@ -166,7 +171,9 @@ impl<'a> Text<'a> {
         match self.layout {
             _ if index >= 0 => self.advance(0, distance),
             Layout::OneBytePerCharacter => self.len().checked_sub(distance),
-            Layout::ValidUtf8 => (0..distance).try_fold(self.len(), |offset, _| Some(self.before(offset)?.start)),
+            Layout::ValidUtf8 => {
+                (0..distance).try_fold(self.len(), |offset, _| Some(self.before(offset)?.start))
+            }
             Layout::General => self.advance(0, self.length().checked_sub(distance)?),
         }
     }

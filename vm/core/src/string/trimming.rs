@@ -47,7 +47,10 @@ struct Padding(Option<Box<Selection>>);
 impl Padding {
     #[inline]
     fn new(vm: &mut Vm, this: Str, selectors: &[Value]) -> Result<Self> {
-        (!selectors.is_empty()).then(|| Selection::new(vm, this, selectors).map(Box::new)).transpose().map(Self)
+        (!selectors.is_empty())
+            .then(|| Selection::new(vm, this, selectors).map(Box::new))
+            .transpose()
+            .map(Self)
     }
 
     #[inline]
@@ -61,7 +64,9 @@ impl Padding {
     fn first_kept(&self, vm: &Vm, this: Str) -> Result<usize> {
         let text = Text::of(vm, this);
         match text.characters().find(|&character| !self.contains(character)) {
-            Some(Character { code: None, .. }) if !text.is_single_byte() => Err(invalid_bytes(vm, text.encoding)),
+            Some(Character { code: None, .. }) if !text.is_single_byte() => {
+                Err(invalid_bytes(vm, text.encoding))
+            }
             first => Ok(first.map_or(text.len(), |first| first.start)),
         }
     }
