@@ -17,7 +17,7 @@ mod successor;
 pub mod text;
 mod trimming;
 
-pub use comparison::{compare, compare_ignoring_ascii_case, equal_when_folded};
+pub use comparison::{compare_ignoring_ascii_case, equal_when_folded};
 pub use inspect::{NAMED_ESCAPES, inspect, is_printable};
 pub use search::Pattern;
 pub use slicing::byte_offset;

@@ -20,7 +20,7 @@ pub fn install(vm: &Vm) {
                 .method(concat!($name, "!"), |vm: &mut Vm, Unfrozen(this): Unfrozen<Str>, $($argument: $type),*| {
                     $kept(vm, this, $($argument),*).map(|kept| shorten(vm, this, kept))
                 })
-            )*
+            )*;
         };
     }
     declare! {
