@@ -61,6 +61,8 @@ pub struct Vm {
     /// The names that the call table may hold.
     pub(crate) called_names: RefCell<HashSet<Symbol>>,
     pub(crate) missing_reason: crate::calls::missing::Missing,
+    /// Whether any code has activated a refinement.
+    pub(crate) has_refinements: Cell<bool>,
     pub(crate) bounds: Bounds,
     pub(crate) fibers: Fibers,
     /// Where a frame that Rust code entered returns to.
@@ -102,6 +104,7 @@ impl Vm {
             in_progress: HashSet::new(),
             called_names: RefCell::default(),
             missing_reason: Default::default(),
+            has_refinements: Cell::new(false),
             bounds: Bounds::default(),
             fibers: Fibers::default(),
             pending_error: None,

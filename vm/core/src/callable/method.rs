@@ -131,8 +131,12 @@ pub(crate) fn same_definition(vm: &Vm, a: Method, b: Method) -> bool {
     }
 }
 
+fn lookup(vm: &Vm, module: Module, name: Symbol) -> Option<Method> {
+crate::module::refinements::seen_by_caller(vm, module, name).or_else(|| module.find_method(vm, name))
+}
+
 fn find(vm: &Vm, module: Module, name: Symbol, public_only: bool) -> Result<Method> {
-    let method = module.find_method(vm, name).ok_or_else(|| undefined_error(vm, module, name))?;
+    let method = lookup(vm, module, name).ok_or_else(|| undefined_error(vm, module, name))?;
     let visibility = match method.visibility() {
         Visibility::Private if public_only => "private",
         Visibility::Protected if public_only => "protected",
@@ -149,7 +153,7 @@ fn of_module(vm: &Vm, module: Module, name: Symbol, public_only: bool) -> Result
 
 fn of_object(vm: &mut Vm, receiver: Value, name: Symbol, public_only: bool) -> Result<Object> {
     let class = vm.class_of(receiver);
-    let method = if class.find_method(vm, name).is_some() {
+    let method = if lookup(vm, class, name).is_some() {
         find(vm, class, name, public_only)?
     } else if crate::kernel::object::responds_to_missing(vm, receiver, name, !public_only)? {
         // Calling an undefined entry goes to `method_missing`.

@@ -164,7 +164,7 @@ fn local_variable_set(vm: &mut Vm, this: Native<Binding>, name: Value, value: Va
         let template = super::compile(vm, b"_ = nil", &options)?.unit;
         let unit =
             Unit { locals: [name].into(), label: scope.iseq().unit().label, ..Rc::unwrap_or_clone(template) };
-        run(vm, this, scope, Iseq::new(vm, Rc::new(unit), scope.iseq().nesting()))?;
+        run(vm, this, scope, Iseq::new(vm, Rc::new(unit), scope.iseq().nesting()).refined_like(scope.iseq()))?;
     }
     let scope = scope_of(vm, this)?;
     if let Some((frame, index)) = find(vm, scope, name) {

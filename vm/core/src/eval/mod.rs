@@ -72,13 +72,13 @@ impl Text {
         let options = Options {
             file,
             line,
-            kind: Kind::Eval { scopes },
+            kind: Kind::Eval { scopes }, refined: scope.iseq().refinements().next().is_some(),
             encoding: self.source.encoding(),
             ..Options::default()
         };
         let source = self.source.bytes(vm).to_vec();
         let unit = compile(vm, &source, &options)?.unit;
-        Ok(Iseq::new(vm, unit, nesting))
+        Ok(Iseq::new(vm, unit, nesting).refined_like(scope.iseq()))
     }
 }
 

@@ -7,7 +7,8 @@ pub(crate) mod copying;
 pub(crate) mod methods;
 pub(crate) mod mixins;
 pub(crate) mod names;
-pub(crate) mod reflection;
+pub(crate) mod refinements;
+mod reflection;
 pub(crate) mod scope;
 mod visibility;
 
@@ -41,6 +42,7 @@ pub(crate) fn install(vm: &Vm) {
     copying::install(vm);
     methods::install(vm);
     mixins::install(vm);
+    refinements::install(vm);
     reflection::install(vm);
     visibility::install(vm);
 }

@@ -85,7 +85,11 @@ impl Vm {
         name: Symbol,
         access: Access,
     ) -> std::result::Result<Method, Missing> {
-        let absent = if access == Access::BareName { Missing::BareName } else { Missing::Undefined };
+        if self.has_refinements.get() && let Some(method) = self.refined_method(receiver, name) {
+let is_allowed = method.visibility() != Visibility::Private || matches!(access, Access::Any | Access::BareName);
+return if is_allowed { Ok(method) } else { Err(Missing::Private) };
+}
+let absent = if access == Access::BareName { Missing::BareName } else { Missing::Undefined };
         if let Some(entry) =
             self.recent_call(receiver, name, matches!(access, Access::Any | Access::BareName))
         {

@@ -28,6 +28,8 @@ pub struct IseqBody {
     ruby2_keywords: Cell<bool>,
     unit: Rc<Unit>,
     nesting: Array,
+    /// An array of refinements for each `using` or `refine` that applies, the latest first.
+    pub(crate) refinements: Cell<Option<Array>>,
     loaded: OnceCell<Box<Loaded>>,
 }
 
@@ -42,6 +44,7 @@ pub(super) struct Loaded {
 impl IseqBody {
     pub(crate) fn trace(&self, tracer: &mut Tracer) {
         tracer.mark(self.nesting);
+        tracer.mark_all(self.refinements.get());
         if let Some(loaded) = self.loaded.get() {
             tracer.count_external(self.unit.bytecode.insns().len() * BYTES_PER_INSTRUCTION);
             tracer.mark_all(loaded.literals.iter().filter_map(Cell::get));
@@ -67,6 +70,7 @@ impl Iseq {
             ruby2_keywords: Cell::new(false),
             unit,
             nesting,
+            refinements: Cell::new(None),
             loaded: OnceCell::new(),
         };
         // SAFETY: this is the body of that kind.
@@ -173,7 +177,7 @@ impl Iseq {
     pub fn child(self, vm: &Vm, child: ChildId) -> Self {
         let slot = &self.loaded(vm).children[child.0 as usize];
         slot.get().unwrap_or_else(|| {
-            let made = Self::new(vm, self.unit().children[child.0 as usize].clone(), self.nesting());
+            let made = Self::new(vm, self.unit().children[child.0 as usize].clone(), self.nesting()).refined_like(self);
             slot.set(Some(made));
             vm.write_barrier(*self);
             made

@@ -103,7 +103,11 @@ pub fn resolve_send(
         CallKind::Reader => cache.class != class || cache.shape != shape,
         _ => cache.class != class,
     };
-    let plain = !with_block && !call.has(Call::NEEDS_BINDING);
+    if varies && vm.has_refinements.get() && vm.running_iseq().refines(vm, name) {
+// The polymorphic arms read the table of recent calls, which knows nothing of refinements.
+return;
+}
+let plain = !with_block && !call.has(Call::NEEDS_BINDING);
     let direct = direct_entry(vm, method, argc, call);
     let slot_of = |variable| vm.slot_of(receiver, variable);
     let arguments = if plain { CallShape::positional(vm, argc).arguments() } else { &mut [] };

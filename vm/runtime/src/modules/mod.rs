@@ -6,6 +6,7 @@ pub(crate) mod class_id;
 pub(crate) mod constants;
 pub(crate) mod lookup;
 pub(crate) mod method;
+mod refinements;
 
 use std::cell::{Cell, RefCell};
 

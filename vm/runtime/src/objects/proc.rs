@@ -62,12 +62,15 @@ impl Proc {
 
     /// The lambda that calls `name` on its first argument; the same one each time.
     pub fn for_symbol(vm: &Vm, name: Symbol) -> Self {
-        *vm.symbol_procs.borrow_mut().entry(name).or_insert_with(|| {
-            let made = Self::new(vm, Value::NIL, Iseq::calling(vm, name), None);
-            made.body().header.detail.set(1);
-            made.set_origin(vm, name.into());
-            made
-        })
+        *vm.symbol_procs.borrow_mut().entry(name).or_insert_with(|| Self::calling(vm, name))
+    }
+
+    /// A new lambda that calls `name` on its first argument, with code of its own.
+    pub fn calling(vm: &Vm, name: Symbol) -> Self {
+        let made = Self::new(vm, Value::NIL, Iseq::calling(vm, name), None);
+        made.body().header.detail.set(1);
+        made.set_origin(vm, name.into());
+        made
     }
 
     fn copy_with(self, vm: &Vm, class: ClassId, this: Value, lambda: bool, definee: Option<Definee>) -> Self {

@@ -1,0 +1,4 @@
+puts "loading lazy"
+module Library
+  Lazy = :ready
+end
