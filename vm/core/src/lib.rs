@@ -28,6 +28,7 @@ mod set;
 mod string;
 mod string_scanner;
 mod symbol;
+mod syntax;
 mod thread;
 mod time;
 mod warning;
@@ -47,6 +48,7 @@ pub fn install(vm: &mut Vm) {
     loading::install(vm);
     memory::install(vm);
     program::install(vm);
+    syntax::install(vm);
     numeric::install(vm);
     random::install(vm);
     encoding::install(vm);
