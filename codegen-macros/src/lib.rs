@@ -21,6 +21,16 @@ pub fn interpreter(input: TokenStream) -> TokenStream {
     expand(input, Output::Interpreter)
 }
 
+/// Defines a `#[test]` that runs every handler, plain and fused, against the definitions.
+///
+/// It needs supergen's `testing` feature, and in scope the types and constants that `interpreter!`
+/// needs. It calls none of the guest's functions. In a build that uses tail calls, it also checks that no
+/// handler leaves anything on the native stack.
+#[proc_macro]
+pub fn tests(input: TokenStream) -> TokenStream {
+    expand(input, Output::Tests)
+}
+
 fn expand(input: TokenStream, output: Output) -> TokenStream {
     let expansion = syn::parse::<syn::parse::Nothing>(input).and_then(|_| {
         supergen_codegen::expand(output).map_err(|error| syn::Error::new(Span::call_site(), error))

@@ -185,6 +185,8 @@ pub enum Output {
     Bytecode,
     /// `interpreter!`
     Interpreter,
+    /// `tests!`
+    Tests,
 }
 
 /// Expands a macro in a crate whose build script has called [`Build::run`].
@@ -195,5 +197,6 @@ pub fn expand(output: Output) -> Result<TokenStream, BuildError> {
     Ok(match output {
         Output::Bytecode => emit::bytecode(&definitions),
         Output::Interpreter => emit::interpreter(&definitions, &Set::read(&settings.set)?, settings.options),
+        Output::Tests => emit::tests(&definitions, &Set::read(&settings.set)?, settings.options),
     })
 }

@@ -15,6 +15,8 @@ pub mod jit;
 pub mod profile;
 #[doc(hidden)]
 pub mod runtime;
+#[cfg(feature = "testing")]
+pub mod testing;
 
 pub use bytecode::{
     Assembler, Bytecode, Form, Handler, Instruction, Label, OperandForm, OperandKind, StackEffect,
@@ -23,4 +25,6 @@ pub use bytecode::{
 pub use engine::{Code, Engine, Interpreter, Options, Origin, Pc, Registers, Site, Statistics};
 #[cfg(feature = "build")]
 pub use supergen_codegen::Build;
+#[cfg(feature = "testing")]
+pub use supergen_macros::tests;
 pub use supergen_macros::{bytecode, interpreter};

@@ -13,24 +13,26 @@ use crate::ir::Definitions;
 pub struct Signature {
     pub parameters: TokenStream,
     pub arguments: TokenStream,
+    /// Where the top of the stack is cached, the statement that loads `top`.
+    pub load_top: Option<TokenStream>,
 }
 
 impl Signature {
     pub fn new(definitions: &Definitions, options: Options) -> Self {
         let value = definitions.machine.value.scalar().filter(|_| options.fuser.cache_top).map(rust::scalar);
+        let load_top = value.as_ref().map(|value| quote!(let top = *(sp as *mut #value).sub(1);));
         let (parameter, argument) = value.map(|value| (quote!(, top: #value), quote!(, top))).unzip();
         Self {
             parameters: quote!(pc: *mut u8, sp: *mut u8, fp: *mut u8, vm: *mut u8 #parameter),
             arguments: quote!(pc, sp, fp, vm #argument),
+            load_top,
         }
     }
 }
 
 pub fn dispatcher(definitions: &Definitions, options: Options) -> TokenStream {
-    let Signature { parameters, arguments } = Signature::new(definitions, options);
+    let Signature { parameters, arguments, load_top } = Signature::new(definitions, options);
     let tail_calls = options.tail_calls;
-    let value = definitions.machine.value.scalar().filter(|_| options.fuser.cache_top).map(rust::scalar);
-    let load_top = value.map(|value| quote!(let top = *(sp as *mut #value).sub(1);));
     let load_registers = quote! {
         let ::supergen::Registers { pc, sp, fp } = (*engine(vm)).registers;
         let pc = pc.as_ptr();
@@ -59,7 +61,7 @@ pub fn dispatcher(definitions: &Definitions, options: Options) -> TokenStream {
         }
 
         #[inline(always)]
-        unsafe fn enter(handler: Handler, #parameters) {
+        pub unsafe fn enter(handler: Handler, #parameters) {
             ::core::mem::transmute::<Handler, unsafe fn(#parameters)>(handler)(#arguments)
         }
 

@@ -4,6 +4,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use super::interpreter::Linkage;
 use super::{names, rust};
 use crate::fuse::plan::Symbol;
 use crate::ir::*;
@@ -11,15 +12,9 @@ use crate::ir::*;
 /// A tail call passes at most this many arguments, all in registers.
 const REGISTER_ARGUMENTS: usize = 6;
 
-pub fn guest(definitions: &Definitions) -> TokenStream {
-    let constants = (0..definitions.constants.len()).map(|id| Symbol::Constant(ConstantId(id)));
-    let structs = (0..definitions.structs.len()).map(StructId).flat_map(|id| {
-        let fields = (0..definitions[id].fields.len()).map(move |field| Symbol::FieldOffset(id, field));
-        fields.chain([Symbol::SizeOf(id)])
-    });
-    let sites = definitions.opcodes().map(Symbol::SiteSize);
-    let symbols = constants.chain(structs).chain(sites).map(|symbol| symbol_item(definitions, symbol));
-    let externs = definitions.externs.iter().map(|function| wrapper(definitions, function));
+pub fn guest(definitions: &Definitions, linkage: Linkage) -> TokenStream {
+    let symbols = Symbol::all(definitions).map(|symbol| symbol_item(definitions, symbol));
+    let externs = (0..definitions.externs.len()).map(|id| wrapper(definitions, ExternId(id), linkage));
     let vm = names::ident(&definitions[definitions.machine.vm].name);
     quote! {
         pub type Guest__Vm = #vm;
@@ -75,75 +70,93 @@ pub fn symbol_item(definitions: &Definitions, symbol: Symbol) -> TokenStream {
     }
 }
 
-/// Calls an extern with carriers. Unless it asks to be inlined it stays out of line, where its locals
-/// cannot stop a handler from ending in a tail call.
-fn wrapper(definitions: &Definitions, function: &Extern) -> TokenStream {
-    let arguments: Vec<_> =
-        (0..function.parameters.len()).map(|index| names::ident(&format!("argument{index}"))).collect();
-    let scalars: Vec<_> = function.parameters.iter().filter_map(Type::scalar).collect();
-    let carriers = scalars.iter().copied().map(rust::scalar);
-    let parameters = quote!(vm: *mut u8 #(, #arguments: #carriers)*);
-    let result = function.result.scalar().map_or(quote!(()), rust::scalar);
-
+/// A call of the guest's function with carriers. If it raises, the result is an `Option`.
+fn guest_call(
+    definitions: &Definitions,
+    function: &Extern,
+    arguments: &[(TokenStream, Scalar)],
+) -> TokenStream {
     let vm = quote!((&mut *(vm as *mut Guest__Vm)));
     let converted = function
         .parameters
         .iter()
-        .zip(&arguments)
-        .map(|(ty, name)| rust::to_guest(definitions, ty, name.clone()));
+        .zip(arguments)
+        .map(|(ty, (name, _))| rust::to_guest(definitions, ty, name.clone()));
     let converted = function.takes_vm.then(|| vm.clone()).into_iter().chain(converted);
-    let (name, callee) = (names::call(function), names::ident(&function.name));
+    let callee = names::ident(&function.name);
     let call = quote!(#callee(#(#converted),*));
-    let carry = |value| rust::from_guest(definitions, &function.result, value);
+    if !function.effects.raises {
+        return rust::from_guest(definitions, &function.result, call);
+    }
+    let value = rust::from_guest(definitions, &function.result, quote!(value));
+    quote! {
+        match #call {
+            Ok(value) => Some(#value),
+            Err(error) => { #vm.unwind(error); None }
+        }
+    }
+}
 
-    let effects = function.effects;
-    let wrapper = if effects.raises {
-        let value = carry(quote!(value));
-        quote! {
-            #[inline(never)]
-            pub unsafe fn #name(#parameters) -> Option<#result> {
-                match #call {
-                    Ok(value) => Some(#value),
-                    Err(error) => { #vm.unwind(error); None }
-                }
-            }
-        }
-    } else if effects.cold {
-        let mut words: Vec<_> = arguments.iter().cloned().zip(scalars).collect();
-        words.splice(..0, function.takes_vm.then(|| (quote!(vm), Scalar::Pointer)));
-        let names: Vec<_> = words.iter().map(|(name, _)| name).collect();
-        let packed = words.iter().map(|(name, ty)| rust::to_word(*ty, name.clone()));
-        let unpacked = words.iter().map(|(name, ty)| rust::from_word(*ty, name.clone()));
-        let stub = quote!(::supergen::runtime::call_cold(out_of_line as *const (), [#(#packed),*]));
-        let (inner, outer) = match function.result.scalar() {
-            Some(ty) => (rust::to_word(ty, carry(call)), rust::from_word(ty, stub)),
-            None => (quote!({ let () = #call; 0 }), quote!(#stub;)),
-        };
-        quote! {
-            #[inline(always)]
-            pub unsafe fn #name(#parameters) -> #result {
-                unsafe extern "C" fn out_of_line(#(#names: u64),*) -> u64 {
-                    #(let #names = #unpacked;)*
-                    #inner
-                }
-                #outer
-            }
-        }
-    } else {
-        let (inlining, value) = (if effects.inline { quote!(always) } else { quote!(never) }, carry(call));
-        quote!(#[inline(#inlining)] pub unsafe fn #name(#parameters) -> #result { #value })
+/// What takes the place of [`guest_call`] under test.
+fn stand_in_call(id: ExternId, function: &Extern, arguments: &[(TokenStream, Scalar)]) -> TokenStream {
+    let (number, words) = (id.0, arguments.iter().map(|(name, ty)| rust::to_word(*ty, name.clone())));
+    let value = function.result.scalar().map_or(quote!(()), |ty| rust::from_word(ty, quote!(word)));
+    let unwrap = (!function.effects.raises).then(|| quote!(.unwrap_or_default()));
+    quote!(::supergen::testing::stand_in(#number, &[#(#words),*]).map(|word| #value) #unwrap)
+}
+
+/// Calls an extern with carriers. Unless it asks to be inlined it stays out of line, where its locals
+/// cannot stop a handler from ending in a tail call.
+fn wrapper(definitions: &Definitions, id: ExternId, linkage: Linkage) -> TokenStream {
+    let (function, effects) = (&definitions[id], definitions[id].effects);
+    let argument = |(index, ty)| (names::ident(&format!("argument{index}")), ty);
+    let mut arguments: Vec<_> =
+        function.parameters.iter().filter_map(Type::scalar).enumerate().map(argument).collect();
+    let (passed, carriers): (Vec<_>, Vec<_>) =
+        arguments.iter().map(|(name, ty)| (name.clone(), rust::scalar(*ty))).unzip();
+    let (name, parameters) = (names::call(function), quote!(vm: *mut u8 #(, #passed: #carriers)*));
+    let result = function.result.scalar().map_or(quote!(()), rust::scalar);
+    let result = if effects.raises { quote!(Option<#result>) } else { result };
+    let mut body = match linkage {
+        Linkage::Guest => guest_call(definitions, function, &arguments),
+        Linkage::StandIns => stand_in_call(id, function, &arguments),
     };
+    if effects.cold {
+        arguments.splice(..0, function.takes_vm.then(|| (quote!(vm), Scalar::Pointer)));
+        body = cold_call(body, &arguments, function.result.scalar());
+    }
+    let inlined = effects.cold || effects.inline && linkage == Linkage::Guest;
+    let inlining = if inlined { quote!(always) } else { quote!(never) };
     // A handler jumps here, so it needs no frame in which to keep `vm` during the call.
     let transfer = effects.transfers.then(|| {
         let transfer = names::transfer(function);
-        let inlining = if arguments.len() < REGISTER_ARGUMENTS { quote!(never) } else { quote!(always) };
+        let inlining = if passed.len() < REGISTER_ARGUMENTS { quote!(never) } else { quote!(always) };
         quote! {
             #[inline(#inlining)]
             pub unsafe fn #transfer(#parameters) {
-                #name(vm #(, #arguments)*);
+                #name(vm #(, #passed)*);
                 super::dispatcher::resume(vm)
             }
         }
     });
-    quote!(#wrapper #transfer)
+    quote!(#[inline(#inlining)] pub unsafe fn #name(#parameters) -> #result { #body } #transfer)
+}
+
+/// Makes `call` by way of the stub that keeps every register, which passes only words.
+fn cold_call(call: TokenStream, arguments: &[(TokenStream, Scalar)], result: Option<Scalar>) -> TokenStream {
+    let names: Vec<_> = arguments.iter().map(|(name, _)| name).collect();
+    let packed = arguments.iter().map(|(name, ty)| rust::to_word(*ty, name.clone()));
+    let unpacked = arguments.iter().map(|(name, ty)| rust::from_word(*ty, name.clone()));
+    let stub = quote!(::supergen::runtime::call_cold(out_of_line as *const (), [#(#packed),*]));
+    let (inner, outer) = match result {
+        Some(ty) => (rust::to_word(ty, call), rust::from_word(ty, stub)),
+        None => (quote!({ let () = #call; 0 }), quote!(#stub;)),
+    };
+    quote! {
+        unsafe extern "C" fn out_of_line(#(#names: u64),*) -> u64 {
+            #(let #names = #unpacked;)*
+            #inner
+        }
+        #outer
+    }
 }

@@ -15,11 +15,32 @@ use crate::set::{Set, Superinstruction};
 /// rustc compiles modules in parallel, so handlers are spread over many.
 const HANDLERS_PER_MODULE: usize = 32;
 
+/// What handlers call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Linkage {
+    /// The guest's externs, and the engine.
+    Guest,
+    /// The test harness, in place of every extern and every miss handler.
+    StandIns,
+}
+
 /// The interpreter with the superinstructions of `set`. Entries that are not viable are left out.
 pub fn interpreter(definitions: &Definitions, set: &Set, options: Options) -> TokenStream {
+    let (lints, items) = (lints(), items(definitions, set, options, Linkage::Guest));
+    quote! {
+        /// The generated interpreter, for `supergen::Engine::new`.
+        pub static INTERPRETER: ::supergen::Interpreter<Insn> = generated::INTERPRETER;
+
+        #lints
+        mod generated { #items }
+    }
+}
+
+/// The contents of a module whose parent has the guest's names in scope.
+pub(super) fn items(definitions: &Definitions, set: &Set, options: Options, linkage: Linkage) -> TokenStream {
     let emitter = Emitter::new(definitions, options);
     let mut functions: Vec<_> =
-        definitions.opcodes().flat_map(|opcode| emitter.plain_handlers(opcode)).collect();
+        definitions.opcodes().flat_map(|opcode| emitter.plain_handlers(opcode, linkage)).collect();
     let (mut tiles, mut exits) = (Vec::new(), BTreeSet::new());
     for (number, entry) in set.superinstructions.iter().enumerate() {
         let Ok((sequence, plan)) = emitter.fuse(entry) else { continue };
@@ -39,39 +60,33 @@ pub fn interpreter(definitions: &Definitions, set: &Set, options: Options) -> To
     });
     let instructions = definitions.opcodes().map(|opcode| emitter.instruction_entry(opcode));
     let arms = definitions.opcodes().flat_map(|opcode| emitter.arm_entries(opcode));
-    let (lints, guest, dispatcher) = (lints(), guest::guest(definitions), dispatcher(definitions, options));
+    let (guest, dispatcher) = (guest::guest(definitions, linkage), dispatcher(definitions, options));
     let bindings = super::bindings::bindings(definitions);
     let value_size = definitions.machine.value.scalar().map_or(0, Scalar::size);
     quote! {
-        /// The generated interpreter, for `supergen::Engine::new`.
-        pub static INTERPRETER: ::supergen::Interpreter<Insn> = generated::INTERPRETER;
+        use ::supergen::runtime::{ArmEntry, Constraint, InstructionEntry, Tables, TileEntry};
 
-        #lints
-        mod generated {
-            use ::supergen::runtime::{ArmEntry, Constraint, InstructionEntry, Tables, TileEntry};
+        mod guest { use super::super::*; #guest }
+        use guest::*;
+        mod dispatcher { use super::guest::*; #dispatcher }
+        use dispatcher::*;
+        #(#modules)*
 
-            mod guest { use super::super::*; #guest }
-            use guest::*;
-            mod dispatcher { use super::guest::*; #dispatcher }
-            use dispatcher::*;
-            #(#modules)*
+        static TABLES: Tables = Tables {
+            instructions: &[#(#instructions),*],
+            arms: &[#(#arms),*],
+            tiles: &[#(#tiles),*],
+            quicken: Handler(quicken as *const ()),
+            intercept: Handler(intercept as *const ()),
+            gate: Handler(gate as *const ()),
+            bindings: #bindings,
+            count: Handler(count as *const ()),
+            tail_calls: TAIL_CALLS,
+            value_size: #value_size,
+        };
 
-            static TABLES: Tables = Tables {
-                instructions: &[#(#instructions),*],
-                arms: &[#(#arms),*],
-                tiles: &[#(#tiles),*],
-                quicken: Handler(quicken as *const ()),
-                intercept: Handler(intercept as *const ()),
-                gate: Handler(gate as *const ()),
-                bindings: #bindings,
-                count: Handler(count as *const ()),
-                tail_calls: TAIL_CALLS,
-                value_size: #value_size,
-            };
-
-            pub const INTERPRETER: ::supergen::Interpreter<Guest__Insn> =
-                unsafe { ::supergen::Interpreter::new(run, &TABLES) };
-        }
+        pub const INTERPRETER: ::supergen::Interpreter<Guest__Insn> =
+            unsafe { ::supergen::Interpreter::new(run, &TABLES) };
     }
 }
 
@@ -125,7 +140,7 @@ impl<'d> Emitter<'d> {
         self.function(&names::side_exit(self.definitions, exit), quote!(services(vm).note_side_exit(); #body))
     }
 
-    fn plain_handlers(&self, opcode: Opcode) -> Vec<TokenStream> {
+    fn plain_handlers(&self, opcode: Opcode, linkage: Linkage) -> Vec<TokenStream> {
         let (definitions, instruction) = (self.definitions, &self.definitions[opcode]);
         // A site in `else` runs the miss handler, so that it is reconsidered now and then.
         let with_handlers = (instruction.arms.len() - 1).max(1);
@@ -139,9 +154,12 @@ impl<'d> Emitter<'d> {
         if instruction.arms.len() > 1 {
             let (general, arguments) = (names::general(instruction), &self.signature.arguments);
             functions.push(self.handler(&general, &fuse::general(definitions, opcode, self.options)));
-            let miss = quote! {
-                if ::supergen::runtime::note_miss(pc) { cold_path(); return quicken(#arguments); }
-                #general(#arguments)
+            let miss = match linkage {
+                Linkage::Guest => quote! {
+                    if ::supergen::runtime::note_miss(pc) { cold_path(); return quicken(#arguments); }
+                    #general(#arguments)
+                },
+                Linkage::StandIns => quote!(::supergen::testing::miss(); stop(#arguments)),
             };
             functions.push(self.function(&names::miss(instruction), miss));
         }

@@ -7,6 +7,7 @@ mod guest;
 mod interpreter;
 mod names;
 mod rust;
+mod tests;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use bytecode::bytecode;
 pub use interpreter::{interpreter, superinstruction};
+pub use tests::{check_handlers, tests};
 
 /// How to generate an interpreter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

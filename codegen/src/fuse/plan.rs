@@ -164,6 +164,18 @@ pub struct Plan {
     pub variables: Vec<Scalar>,
 }
 
+impl Symbol {
+    /// Every symbol of some definitions.
+    pub fn all(definitions: &Definitions) -> impl Iterator<Item = Symbol> {
+        let constants = (0..definitions.constants.len()).map(|id| Symbol::Constant(ConstantId(id)));
+        let structs = (0..definitions.structs.len()).map(StructId).flat_map(|id| {
+            let fields = (0..definitions[id].fields.len()).map(move |field| Symbol::FieldOffset(id, field));
+            fields.chain([Symbol::SizeOf(id)])
+        });
+        constants.chain(structs).chain(definitions.opcodes().map(Symbol::SiteSize))
+    }
+}
+
 impl Operation {
     /// What it reads.
     pub fn atoms(self) -> [Option<Atom>; 2] {

@@ -16,8 +16,8 @@ use crate::runtime::Handler;
 pub(super) struct Patience {
     /// What `misses` will be when the site's countdown reaches zero.
     granted: u64,
-    /// `misses` when the routine last began to warm.
-    pub at_warming: u64,
+    /// `misses` when the routine last began to warm, unless the site has changed its arm since.
+    pub at_warming: Option<u64>,
     /// Misses to put up with once the countdown has run out.
     reserve: u32,
     /// The base 2 logarithm of the next allowance.
@@ -102,6 +102,7 @@ impl Services {
                 }
                 _ => site.patience.changes = site.patience.changes.saturating_add(1),
             }
+            site.patience.at_warming = None;
             std::mem::replace(&mut site.arm, arm)
         };
         self.retile_for(routine, index, previous == FRESH);

@@ -34,7 +34,7 @@ impl Services {
         for (index, site) in routine.experience.borrow_mut().iter_mut().enumerate() {
             let header = routine.header(index);
             site.runs = 0;
-            site.patience.at_warming = site.patience.misses(header);
+            site.patience.at_warming = Some(site.patience.misses(header));
             header.set_heat(if tiles && routine.shapes[index].leader { self.stride() } else { 0 });
             self.install(routine, index, site.arm);
         }
@@ -111,7 +111,8 @@ impl Services {
         {
             return;
         }
-        match 8 * (site.patience.misses(header) - site.patience.at_warming) / u64::from(runs) {
+        let Some(before) = site.patience.at_warming else { return };
+        match 8 * (site.patience.misses(header) - before) / u64::from(runs) {
             2..7 if !instruction.has_cache() => site.arm = instruction.general(),
             7.. => site.patience.exhaust(header),
             _ => {}
