@@ -47,11 +47,26 @@ pub(super) fn numeral(number: f64, conversion: u8, style: Style) -> Numeral {
     numeral
 }
 
+/// Ruby takes a number that is within a few rounding errors of a tie, as 2.675 is at two places, to
+/// be one, and rounds it to even. This does so, and leaves any other number alone.
+fn settle_tie(magnitude: f64, places: i64) -> f64 {
+    let scale = 10_f64.powi(places.clamp(-300, 300) as i32);
+    let scaled = magnitude * scale;
+    if !(1.0..1e14).contains(&scaled) || places.abs() > 300 {
+        return magnitude;
+    }
+    let leading_unit = 10_u64.pow((scaled as u64).ilog10()) as f64;
+    let is_tie = (scaled.fract() - 0.5).abs() <= (2.0 * scaled + 7.0 * leading_unit) * f64::EPSILON;
+    if is_tie { (scaled.trunc() + 0.5).round_ties_even() / scale } else { magnitude }
+}
+
 fn fixed(magnitude: f64, places: usize) -> String {
+    let magnitude = settle_tie(magnitude, places as i64);
     format!("{magnitude:.*}", places.min(EXACT_DIGITS)) + &"0".repeat(places.saturating_sub(EXACT_DIGITS))
 }
 
 fn scientific(magnitude: f64, places: usize) -> (String, i32) {
+    let magnitude = settle_tie(magnitude, (places as i64).saturating_sub(magnitude.log10().floor() as i64));
     let text = format!("{magnitude:.*e}", places.min(EXACT_DIGITS));
     let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
     (mantissa.to_owned() + &"0".repeat(places.saturating_sub(EXACT_DIGITS)), exponent.parse().unwrap_or(0))

@@ -121,7 +121,7 @@ impl<'a> Translator<'a> {
                 self.copy(1);
             }
             [b'#', ..] if outside && self.mode.extended => {
-                drop(self.take_while(usize::MAX, |&byte| byte != b'\n'))
+                _ = self.take_while(usize::MAX, |&byte| byte != b'\n');
             }
             [b'(', b'?', b'#', ..] if outside => self.comment()?,
             [b'(', ..] if outside => self.open_group()?,
@@ -139,7 +139,7 @@ impl<'a> Translator<'a> {
             match self.take(1) {
                 b"" => return Err("end pattern in group"),
                 b")" => break,
-                b"\\" => drop(self.take(1)),
+                b"\\" => _ = self.take(1),
                 _ => {}
             }
         }
@@ -208,7 +208,7 @@ impl<'a> Translator<'a> {
                 self.emit(class);
             }
             // Only Oniguruma gives these a meaning.
-            [b'y' | b'Y' | 0x80..=0xff, ..] => drop(self.take(1)),
+            [b'y' | b'Y' | 0x80..=0xff, ..] => _ = self.take(1),
             [letter, ..] => {
                 self.result.has_property |= matches!(letter, b'p' | b'P');
                 self.result.is_irregular |=
