@@ -5,15 +5,18 @@ mod encoding;
 mod enumerable;
 mod enumerator;
 mod callable;
+mod digest;
 mod eval;
 mod exception;
 mod file;
 mod format;
 mod hash;
 mod io;
+mod json;
 mod kernel;
 mod library;
 mod loading;
+mod marshal;
 mod memory;
 mod module;
 mod numeric;
@@ -69,6 +72,7 @@ pub fn install(vm: &mut Vm) {
     process::install(vm);
     thread::install(vm);
     time::install(vm);
+    marshal::install(vm);
     library::install(vm);
     vm.finish_boot();
 }

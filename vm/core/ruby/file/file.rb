@@ -77,3 +77,7 @@ module Kernel
     end
   end
 end
+
+module Kernel
+  module_function def Pathname(path) = Pathname === path ? path : Pathname.new(path)
+end

@@ -69,10 +69,16 @@ class IO
   # Consumes a byte order mark, and gives its encoding.
   def __skip_byte_order_mark
     start = __readable? && read(4) or return
+    length, encoding = IO.__byte_order_mark(start)
+    ungetbyte(start.byteslice(length..))
+    encoding
+  end
+
+  # The length of the byte order mark that the binary string `start` begins with, and its encoding.
+  def self.__byte_order_mark(start)
     marks = { "\xFF\xFE\0\0" => "UTF-32LE", "\0\0\xFE\xFF" => "UTF-32BE", "\xEF\xBB\xBF" => "UTF-8",
               "\xFF\xFE" => "UTF-16LE", "\xFE\xFF" => "UTF-16BE" }
     mark, name = marks.find { |bytes, _| start.start_with?(bytes.b) }
-    ungetbyte(mark ? start.byteslice(mark.bytesize..) : start)
-    Encoding.find(name) if name
+    mark ? [mark.bytesize, Encoding.find(name)] : [0, nil]
   end
 end

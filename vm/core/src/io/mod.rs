@@ -4,6 +4,7 @@ mod control;
 pub(crate) mod printing;
 pub(crate) mod reading;
 pub(crate) mod stream;
+pub(crate) mod string;
 
 use std::io::IsTerminal;
 

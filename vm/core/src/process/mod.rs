@@ -2,6 +2,7 @@
 
 mod children;
 mod environment;
+pub(crate) mod host;
 pub(crate) mod signal;
 
 use superrb_runtime::{Array, ClassId, IntoValue, OrNil, Result, Value, Vm, raise, symbol};

@@ -1,7 +1,8 @@
 //! `Time`: a moment, and the offset that it is shown at. Reading arguments is left to `ruby/time/`.
 
 mod calendar;
-pub(crate) mod strftime;
+pub(crate) mod date;
+mod strftime;
 
 use std::cmp::Ordering;
 

@@ -119,7 +119,7 @@ impl Fields {
     fn convert(&self, conversion: u8, mut flags: Flags) -> Option<String> {
         let (hour, month, weekday) = (
             self.second_of_day / 3600,
-            MONTHS.get(self.month as usize - 1)?,
+            MONTHS.get((self.month - 1) as usize)?,
             WEEKDAYS.get(self.weekday as usize)?,
         );
         let two_digits = |number: i64| flags.number(number, 2, '0');
