@@ -101,7 +101,7 @@ insn send(name: Symbol, argc: u16, call: Call) (receiver, args[argc] -- result)
     proc_call if cache.kind == PROC_CALL {
         guard is_a(receiver, cache.class);
         let source = direct_block(receiver, argc);
-        enter_block(receiver, source, args)
+        enter_block(receiver, source, args, argc)
     }
     block_given if argc == 0 && cache.kind == BLOCK_GIVEN {
         guard class_of(receiver) == cache.class;
@@ -295,7 +295,7 @@ insn invokeblock(argc: u16, call: Call) (block, args[argc] -- result) {
     direct if is_positional(call) {
         guard block != NIL;
         let source = direct_block(block, argc);
-        enter_block(block, source, args)
+        enter_block(block, source, args, argc)
     }
     else { transfer call_block(vm, argc, call) }
 }

@@ -19,8 +19,9 @@ struct Frame {
 struct ProcBody { final env: *EnvBody }
 struct EnvBody { frame: *Frame }
 
-/// `arity` is how many arguments need no binding, or `u16::MAX` if any number does.
-struct IseqBody { final entry: Pc, final arity: u16, final locals: u16 }
+/// `arity` is how many arguments need no binding, or `u16::MAX` if any number does. A block that
+/// `spreads` has a `spread_entry`, whose code divides a lone argument among the parameters.
+struct IseqBody { final entry: Pc, final spread_entry: Pc, final arity: u16, final locals: u16, final spreads: bool }
 
 /// Guards that the stack has room for a frame and that the VM wants no attention.
 fn guard_stack() { guard (fp as usize) < vm.limit }
@@ -47,18 +48,19 @@ fn enter(args: *Value, given: u16, locals: u16, this: Value, routine: Value, lin
 }
 
 /// Guards that `block`, which is not nil, takes its arguments as they lie, and gives its source.
-/// Only a literal block may drop arguments: a `Proc` may be a lambda.
+/// Only a literal block may drop arguments or spread one: a `Proc` may be a lambda.
 fn direct_block(block: Value, argc: u16) -> *Frame {
     let source = (block as u64 & !1) as *Frame;
-    let arity = source.block_code.arity;
-    guard likely(argc == arity) || argc > arity && !is_heap(block);
+    let code = source.block_code;
+    guard likely(argc == code.arity) || !is_heap(block) && (argc > code.arity || argc == 1 && code.spreads);
     guard_stack();
     source
 }
 
-fn enter_block(block: Value, source: *Frame, args: *Value) -> ! {
+fn enter_block(block: Value, source: *Frame, args: *Value, argc: u16) -> ! {
     let code = source.block_code;
-    enter(args, code.arity, code.locals, source.this, code as u64 as Value, block, code.entry)
+    let entry = if argc < code.arity { code.spread_entry } else { code.entry };
+    enter(args, argc.min(code.arity), code.locals, source.this, code as u64 as Value, block, entry)
 }
 
 /// An entry of the VM's table of recent calls, which serves sites that meet several classes.

@@ -59,6 +59,9 @@ pub struct Parameters {
     pub block: bool,
     /// Whether a block that is not a lambda spreads a lone array over its parameters.
     pub spreads_array: bool,
+    /// Where a block of several required parameters, and no others, may start with a lone argument in
+    /// its first variable. The code there does the spreading.
+    pub spread_entry: Option<Label>,
 }
 
 impl Parameters {

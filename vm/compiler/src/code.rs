@@ -192,7 +192,7 @@ impl Code {
         self.flush();
         self.assembler.bind(label);
         self.assembler.entry(label);
-        self.unreachable = false;
+        (self.unreachable, self.depth) = (false, 0);
     }
 
     pub fn jump(&mut self, target: Target) {

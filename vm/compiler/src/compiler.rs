@@ -145,8 +145,11 @@ impl<'a> Compiler<'a> {
         let scope = loop {
             self.set_line(line);
             self.open_scope(header);
+            let start = self.code.head_here();
             self.prologue(&header.signature);
             body(self);
+            self.set_line(line);
+            self.spread_entry(start);
             let scope = self.scopes.pop().expect("the scope was opened above");
             if !scope.stale || self.error.is_some() {
                 break scope;

@@ -19,6 +19,10 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
+    pub fn of(places: impl Iterator<Item = Place>) -> Self {
+        Self { places: places.collect(), splat: None }
+    }
+
     /// Whether nothing can tell in what order the places are assigned.
     fn is_unordered(&self) -> bool {
         let mut seen = HashSet::new();

@@ -3,9 +3,11 @@
 use ruby_prism::{ConstantId, MultiTargetNode, Node, ParametersNode};
 use superrb_bytecode::{Insn, KeywordRest, Local, Symbol, UnitKind};
 
-use crate::code::Code;
+use crate::code::{Code, Target};
 use crate::compiler::{Compiler, intern};
-use crate::scopes::{Scope, hidden};
+use crate::multiple_assignment::Parts;
+use crate::places::Place;
+use crate::scopes::{Role, Scope, hidden};
 
 /// How a scope takes its arguments.
 pub(crate) enum Signature<'pr> {
@@ -150,6 +152,22 @@ impl Compiler<'_> {
         if self.scope().kind == UnitKind::Block {
             self.scope_mut().restart = Some(self.code.head_here());
         }
+    }
+
+    /// Adds the entry by which a yield of one array reaches a block's parameters without the binder.
+    pub fn spread_entry(&mut self, start: Target) {
+        let Scope { role, parameters, .. } = self.scope();
+        let count = usize::from(parameters.required);
+        let has_others = parameters.positional() > count || parameters.takes_keywords() || parameters.block;
+        if !parameters.spreads_array || count < 2 || has_others || *role == Role::Lambda {
+            return;
+        }
+        let label = self.code.assembler.label();
+        self.scope_mut().parameters.spread_entry = Some(label);
+        self.code.bind_entry(label);
+        self.get(self.own_variable(0));
+        self.write_parts(&Parts::of((0..count).map(|position| Place::Local(self.own_variable(position)))));
+        self.code.jump(start);
     }
 
     fn optional_defaults(&mut self, list: &ParametersNode) {

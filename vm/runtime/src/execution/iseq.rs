@@ -18,13 +18,15 @@ pub(crate) const INDIRECT: u16 = u16::MAX;
 /// What loaded code takes per instruction, roughly, to count toward a collection.
 const BYTES_PER_INSTRUCTION: usize = 48;
 
-/// The first three fields after the header are set when the code is loaded.
+/// The five fields after the header are set when the code is loaded.
 #[repr(C)]
 pub struct IseqBody {
     header: Header,
     pub entry: Cell<Pc>,
+    pub spread_entry: Cell<Pc>,
     pub arity: Cell<u16>,
     pub locals: Cell<u16>,
+    pub spreads: Cell<bool>,
     ruby2_keywords: Cell<bool>,
     unit: Rc<Unit>,
     nesting: Array,
@@ -65,8 +67,10 @@ impl Iseq {
         let body = IseqBody {
             header: Header::internal(Kind::Iseq),
             entry: Cell::new(vm.finish.entry()),
+            spread_entry: Cell::new(vm.finish.entry()),
             arity: Cell::new(INDIRECT),
             locals: Cell::new(0),
+            spreads: Cell::new(false),
             ruby2_keywords: Cell::new(false),
             unit,
             nesting,
@@ -152,6 +156,10 @@ impl Iseq {
             let bound_as_block = parameters.block || parameters.spreads_array && parameters.required < 2;
             if only_required && !(unit.kind == UnitKind::Block && bound_as_block) {
                 body.arity.set(parameters.required);
+                if let Some(label) = parameters.spread_entry {
+                    body.spread_entry.set(code.pc_of(label));
+                    body.spreads.set(true);
+                }
             }
         }
         Box::new(Loaded {

@@ -26,3 +26,9 @@ def keeps(&block) = [block.class, block.equal?(block)]
 def replaces(&block) = (block = proc { :new }; [block.call, yield])
 p passes, passes { |a, b| a + b }, calls { it * 10 }, keeps {}, replaces { :old }
 p((calls rescue $!.class))
+
+convertible = Object.new
+def convertible.to_ary = [:x, :y]
+lone = [[1, 2, 3, 4], [1], [], nil, 5, convertible]
+2.times { p lone.map { |a, b| c ||= 0; [a, b, c] }, lone.map { |a, (b, c), d| [a, b, c, d] } }
+p((2.times.map { spread(&->(a, b) { a }) } rescue $!.class))
