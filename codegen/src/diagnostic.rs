@@ -53,9 +53,9 @@ impl Diagnostic {
         let mut files = vec![self.span.file];
         files.extend(self.related.iter().map(|(span, _)| span.file).filter(|&file| file != self.span.file));
         files.dedup();
-        let snippets = files.into_iter().map(|index| {
-            let file = &sources.files[index];
-            Snippet::source(&file.text).path(&file.path).annotations(annotations_in(index))
+        let snippets = files.into_iter().filter_map(|index| {
+            let file = sources.files.get(index)?;
+            Some(Snippet::source(&file.text).path(&file.path).annotations(annotations_in(index)))
         });
         Group::with_title(Level::ERROR.primary_title(&self.message))
             .elements(snippets)

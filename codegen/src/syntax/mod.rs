@@ -5,7 +5,7 @@ mod expressions;
 mod items;
 pub mod tree;
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser as _};
 use syn::{Attribute, Result, Token};
@@ -13,6 +13,9 @@ use syn::{Attribute, Result, Token};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};
 use tree::{Item, Name, Type};
+
+/// Every later phase recurses over expressions, so their depth is limited.
+const MAX_NESTING: usize = 100;
 
 pub fn parse(sources: &Sources) -> std::result::Result<Vec<Item>, Vec<Diagnostic>> {
     let (mut items, mut errors) = (Vec::new(), Vec::new());
@@ -28,6 +31,13 @@ pub fn parse(sources: &Sources) -> std::result::Result<Vec<Item>, Vec<Diagnostic
             }
         };
         for (tokens, last) in split_items(tokens) {
+            if let Some(span) = too_deep(tokens.clone(), 0) {
+                let error = Diagnostic::new(parser.span(span), "this expression is nested too deeply");
+                errors.push(error.help(format!(
+                    "the limit is {MAX_NESTING} brackets and operators; name parts with `let`"
+                )));
+                continue;
+            }
             match (|input: ParseStream| parser.item(input)).parse2(tokens) {
                 Ok(item) => items.extend(item),
                 Err(error) => {
@@ -63,6 +73,37 @@ fn split_items(tokens: TokenStream) -> Vec<(TokenStream, proc_macro2::Span)> {
         }
     }
     items
+}
+
+/// Where an expression may pass [`MAX_NESTING`]. Each bracket or operator in a statement can add a level.
+fn too_deep(tokens: TokenStream, outer: usize) -> Option<proc_macro2::Span> {
+    let mut depth = outer;
+    tokens.into_iter().find_map(|token| {
+        depth = match &token {
+            TokenTree::Punct(punct) if matches!(punct.as_char(), ';' | ',' | '#') => outer,
+            TokenTree::Punct(punct)
+                if punct.spacing() == Spacing::Joint && !"!-*?".contains(punct.as_char()) =>
+            {
+                depth
+            }
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+                // The next arm or statement starts afresh.
+                let inner = std::mem::replace(&mut depth, outer) + 1;
+                return if inner > MAX_NESTING {
+                    Some(group.span())
+                } else {
+                    too_deep(group.stream(), inner)
+                };
+            }
+            TokenTree::Punct(_) | TokenTree::Group(_) => depth + 1,
+            _ => depth,
+        };
+        match token {
+            _ if depth > MAX_NESTING => Some(token.span()),
+            TokenTree::Group(group) => too_deep(group.stream(), depth),
+            _ => None,
+        }
+    })
 }
 
 /// Parses the tokens of one file.

@@ -157,6 +157,10 @@ impl Samples {
                 let family = &self.families[(random >> 32) as usize % self.families.len()];
                 pick(family, random)
             }
+            // An allocator keeps addresses as integers.
+            Type::Int(Int { bits: 64, signed: false, .. }) if edgy && random.is_multiple_of(3) => {
+                world.arena.object(random >> 8)
+            }
             Type::Int(int) | Type::Opaque(_, int) if edgy => pick(&integer_edges(*int), random),
             Type::Int(_) | Type::Opaque(..) => random % 6,
             Type::Float => pick(&FLOATS[..if edgy { FLOATS.len() } else { 6 }], random).to_bits(),

@@ -1,0 +1,2 @@
+fn frame_of(v: Value) -> *Frame { v as *Frame }
+fn truth(n: u8) -> bool { n as bool }

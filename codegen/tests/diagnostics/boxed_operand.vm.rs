@@ -1,0 +1,2 @@
+insn add (a, b -- sum) = { sum = a + b }
+insn copy (a -- b) = { b = Int(a) }

@@ -1,0 +1,1 @@
+extern fn grow(vm) [raises, cold];

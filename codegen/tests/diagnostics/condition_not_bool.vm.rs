@@ -1,0 +1,1 @@
+insn skip(n: u8, target: Label) (--) = { if n { goto target } }

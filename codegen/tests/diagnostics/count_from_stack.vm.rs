@@ -1,0 +1,1 @@
+insn drop_some (rest[n as u64], n --) = {}

@@ -1,0 +1,2 @@
+fn is_nil(v: Value) -> bool { false }
+insn pair (a, a --) = {}

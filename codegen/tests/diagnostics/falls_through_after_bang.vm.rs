@@ -1,0 +1,1 @@
+insn maybe(target: Label) (a -- !) = { if is_nil(a) { goto target } }

@@ -1,0 +1,2 @@
+insn jump(target: u32) (-- !) = { goto target }
+fn leap(target: Label) {}

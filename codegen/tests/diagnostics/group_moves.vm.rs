@@ -1,0 +1,1 @@
+insn sink(n: u8) (a, rest[n] -- rest[n], a) = {}

@@ -1,0 +1,4 @@
+insn print (a --) {
+    some { show(vm, a); integer(a); }
+    else {}
+}

@@ -1,0 +1,1 @@
+insn double (a -- b) = { b = Int(Int(a)? * 2) }

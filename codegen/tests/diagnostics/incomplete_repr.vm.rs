@@ -1,0 +1,1 @@
+repr Flag: bool { test(v) = true, wrap(b) = NIL }

@@ -1,0 +1,1 @@
+insn cast(type: u8) (--) = {}

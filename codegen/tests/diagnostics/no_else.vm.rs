@@ -1,0 +1,3 @@
+insn same (a -- a) {
+    int(a: Int) {}
+}

@@ -1,0 +1,1 @@
+insn twice (a -- b) = { show(vm, b); b = a }

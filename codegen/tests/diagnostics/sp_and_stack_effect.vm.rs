@@ -1,0 +1,1 @@
+insn drop_two (a --) = { sp = sp - 1 }

@@ -1,0 +1,2 @@
+extern fn enter(vm) [transfers];
+insn call (--) = { enter(vm) }

@@ -1,0 +1,1 @@
+insn nop (--) = { if true { halt }

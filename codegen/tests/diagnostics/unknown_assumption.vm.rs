@@ -1,0 +1,4 @@
+insn same (a -- a) {
+    int(a: Int) assumes Arithmetik {}
+    else {}
+}

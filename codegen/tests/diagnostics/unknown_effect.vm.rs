@@ -1,0 +1,2 @@
+extern fn print(value: Value) [raise];
+extern fn trace() [noisy];

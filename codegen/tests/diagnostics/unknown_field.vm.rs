@@ -1,0 +1,2 @@
+insn leave (-- !) = { transfer fp.return_address }
+insn up (--) = { fp = fp.calller }

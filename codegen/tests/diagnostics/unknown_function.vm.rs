@@ -1,0 +1,1 @@
+insn test (value -- answer) = { answer = Int(is_nill(value) as i32) }

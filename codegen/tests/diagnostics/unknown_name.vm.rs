@@ -1,0 +1,1 @@
+insn negate (value -- result) = { result = valeu }

@@ -1,0 +1,2 @@
+insn push(n: Interger) (-- value) = { value = NIL }
+insn call(frame: *Frmae) (--) = {}

@@ -1,0 +1,1 @@
+insn stop_twice (-- !) = { halt; halt }

@@ -1,0 +1,2 @@
+insn a (value --) = { is_nil(value, value); }
+insn b (value --) = { show(value) }
