@@ -104,7 +104,7 @@ class Enumerator
       self
     end
 
-    def each(*arguments, &block) = @__block.call(Yielder.new(&block), *arguments)
+    def each(*arguments, &block) = @__block.call(Enumerator::Yielder.new(&block), *arguments)
   end
 
   def self.produce(*initial, size: Float::INFINITY, &successor)
