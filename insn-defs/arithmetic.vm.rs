@@ -58,7 +58,10 @@ extern fn float_modulo(a: f64, b: f64) -> f64;
 
 insn opt_mod (a, b -- remainder) {
     fixnum(a: Fixnum, b: Fixnum) assumes IntegerArithmetic { remainder = Fixnum(a - floor_divide(a, b) * b) }
-    float(a: Float, b: Float) assumes FloatArithmetic { remainder = Float(float_modulo(a, b)) }
+    float(a: Float, b: Float) assumes FloatArithmetic {
+        guard b != 0.0;
+        remainder = Float(float_modulo(a, b))
+    }
     else { transfer call_operator(vm, MODULO, 1) }
 }
 

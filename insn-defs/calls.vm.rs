@@ -3,6 +3,7 @@
 //! A site's cache names one class and what the call does for it. Defining a method resets every site
 //! that calls its name, so no arm checks whether the method is still current.
 
+/// For a splat, `shape` is how many arguments it gives.
 struct CallCache { class: u32, kind: u8, slot: u8, shape: u16, method: Value, entry: Pc, locals: u16 }
 
 extern const METHOD: u8 = CallKind::Method;
@@ -35,7 +36,15 @@ extern const LAST: u8 = CallKind::Last;
 extern const POP: u8 = CallKind::Pop;
 extern const PUSH: u8 = CallKind::Push;
 extern const GET_BYTE: u8 = CallKind::GetByte;
+extern const CHARACTER_COUNT: u8 = CallKind::CharacterCount;
+extern const ORDINAL: u8 = CallKind::Ordinal;
+extern const POWER: u8 = CallKind::Power;
+extern const RANGE_FIRST: u8 = CallKind::RangeFirst;
+extern const RANGE_STOP: u8 = CallKind::RangeStop;
+extern const SPLAT: u8 = CallKind::Splat;
+extern const FILLED_ARRAY: u8 = CallKind::FilledArray;
 
+extern const HASH_SHAPE: u16 = Kind::Hash as u16;
 extern const ON_SELF: u32 = Call::ON_SELF;
 extern const NEEDS_BINDING: u32 = Call::NEEDS_BINDING;
 
@@ -49,7 +58,12 @@ extern fn call_builtin(vm, method: Value, argc: u16, block: Value) [transfers];
 extern fn call_method(vm, method: Value, argc: u16, call: Call, block: Value) [transfers];
 extern fn call_by_name(vm, name: Symbol, argc: u16, call: Call, block: Value) [transfers];
 extern fn is_kind_of(vm, value: Value, module: Value) -> bool;
+extern fn float_power(x: f64, y: f64) -> f64;
 extern fn math_function(index: u8, x: f64) -> f64;
+
+fn is_instance(value: Value, module: Value) -> bool {
+    class_of(value) == (module as u64 as *ModuleBody).id || is_kind_of(vm, value, module)
+}
 
 /// The fixnum for a float's integer part; guards that there is one.
 fn truncate(x: f64) -> Value {
@@ -70,6 +84,16 @@ insn send(name: Symbol, argc: u16, call: Call) (receiver, args[argc] -- result)
         guard is_immediate_of(receiver, cache.class);
         guard_stack();
         enter(args, argc, cache.locals, receiver, cache.method, NIL, cache.entry)
+    }
+    splat if argc == 1 && cache.kind == SPLAT {
+        guard class_of(receiver) == cache.class;
+        let array = args[0] as u64 as *ArrayBody;
+        let count = cache.shape;
+        // A hash at the end may stand for keywords.
+        guard array.length == count as u32 && !has_shape(array.items[count - 1], HASH_SHAPE);
+        guard_stack();
+        for index in 0..count { args[index] = array.items[index] }
+        enter(args, count, cache.locals, receiver, cache.method, NIL, cache.entry)
     }
     builtin if cache.kind == BUILTIN {
         guard class_of(receiver) == cache.class;
@@ -113,12 +137,12 @@ insn send(name: Symbol, argc: u16, call: Call) (receiver, args[argc] -- result)
     }
     instance_test if argc == 1 && cache.kind == INSTANCE_TEST {
         guard is_a(receiver, cache.class);
-        result = boolean(is_kind_of(vm, args[0], receiver))
+        result = boolean(is_instance(args[0], receiver))
     }
     is_a if argc == 1 && cache.kind == IS_A {
         guard recent_call(receiver, name, on_self(call)).method == cache.method;
         guard has_shape(args[0], MODULE_SHAPE);
-        result = boolean(is_kind_of(vm, receiver, args[0]))
+        result = boolean(is_instance(receiver, args[0]))
     }
     sqrt if argc == 1 && cache.kind == SQRT {
         guard is_a(receiver, cache.class);
@@ -130,6 +154,18 @@ insn send(name: Symbol, argc: u16, call: Call) (receiver, args[argc] -- result)
     math if argc == 1 && cache.kind == MATH {
         guard is_a(receiver, cache.class);
         result = Float(math_function(cache.slot, Float(args[0])?))
+    }
+    square_fixnum(receiver: Fixnum) if argc == 1 && cache.kind == POWER {
+        guard Fixnum(args[0])? == twice(2);
+        result = Fixnum(whole(receiver).checked_mul(receiver)?)
+    }
+    square_float(receiver: Float) if argc == 1 && cache.kind == POWER {
+        guard Fixnum(args[0])? == twice(2);
+        result = Float(receiver * receiver)
+    }
+    power(receiver: Float) if argc == 1 && cache.kind == POWER {
+        guard receiver >= 0.0;
+        result = Float(float_power(receiver, Float(args[0])?))
     }
     negate_fixnum(receiver: Fixnum) if argc == 0 && cache.kind == NEGATE {
         result = Fixnum(twice(0).checked_sub(receiver)?)
@@ -162,11 +198,17 @@ insn send(name: Symbol, argc: u16, call: Call) (receiver, args[argc] -- result)
     }
     push if argc == 1 && cache.kind == PUSH { append(plain_array(receiver), args[0]); result = receiver }
     getbyte if argc == 1 && cache.kind == GET_BYTE {
-        guard is_a(receiver, STRING_CLASS);
-        let string = receiver as u64 as *StringBody;
-        let index = whole(Fixnum(args[0])?) as u64;
-        guard index < string.length as u64;
-        result = Fixnum(twice(string.items[index] as i64))
+        result = Fixnum(twice(byte_at(plain_string(receiver), whole(Fixnum(args[0])?)) as i64))
+    }
+    characters if argc == 0 && cache.kind == CHARACTER_COUNT {
+        result = Fixnum(twice(ascii_string(receiver).length as i64))
+    }
+    ord if argc == 0 && cache.kind == ORDINAL { result = Fixnum(twice(byte_at(ascii_string(receiver), 0) as i64)) }
+    range_first if argc == 0 && cache.kind == RANGE_FIRST { result = plain_range(receiver).first }
+    range_stop if argc == 0 && cache.kind == RANGE_STOP {
+        let range = plain_range(receiver);
+        guard range.first as u64 & 1 != 0;
+        result = Fixnum(Fixnum(range.last)?.checked_add(twice(1 - header(receiver).detail as i64))?)
     }
 
     polymorphic if is_positional(call) {
@@ -224,6 +266,7 @@ insn invokesuper(argc: u16, call: Call) (receiver, args[argc], block -- result)
 struct NewCache { class: u32, kind: u8, locals: u16, method: Value, entry: Pc, run: *Run, header: u64 }
 
 extern fn resolve_new(vm, cache: *NewCache, site: Site, argc: u16, call: Call, class: Value) [writes];
+extern fn filled_array(vm, length: usize, filler: Value) -> Value [allocates];
 extern fn call_new(vm, argc: u16, call: Call) [transfers];
 
 /// Calls `new`. Where that is `Class#new`, it allocates the object into `kept`, which holds the
@@ -244,6 +287,12 @@ insn opt_new(argc: u16, call: Call) (kept, class, args[argc] -- kept, returned)
         args[-2] = object;
         args[-1] = object;
         transfer call_method(vm, cache.method, argc, call, NIL)
+    }
+    array if argc <= 2 && cache.kind == FILLED_ARRAY {
+        guard is_a(class, cache.class);
+        let length = if argc == 0 { 0 } else { whole(Fixnum(args[0])?) };
+        guard (length as u64) < 1 << 20;
+        returned = filled_array(vm, length as usize, if argc == 2 { args[1] } else { NIL })
     }
     else { transfer call_new(vm, argc, call) }
 }

@@ -1,4 +1,4 @@
-//! Indexing, and building arrays, hashes, ranges and strings.
+//! Indexing, and building arrays, hashes and ranges.
 
 extern const INDEX: Symbol = sym::INDEX;
 extern const INDEX_SET: Symbol = sym::INDEX_SET;
@@ -41,6 +41,13 @@ insn opt_aref (receiver, index -- value) {
         let found = hash_lookup(vm, receiver, index);
         guard found != UNDEF;
         value = found
+    }
+    character(index: Fixnum) assumes StringOperators {
+        let byte = byte_at(ascii_string(receiver), whole(index));
+        let character = short_string(NEW_STRING, 0, 1);
+        header(character).detail = header(receiver).detail;
+        (character as u64 as *StringBody).items[0] = byte;
+        value = character
     }
     bit(receiver: Fixnum, index: Fixnum) assumes IntegerBits { value = Fixnum(receiver >> shift_count(index) & 2) }
     object { enter_operator(receiver, INDEX, 1) }
@@ -153,7 +160,16 @@ extern fn new_hash(vm, items: *Value, count: u16) -> Value [raises, reenters];
 /// Builds a hash from `count` values: keys and their values in turn.
 insn newhash(count: u16) (items[count] -- hash) = { hash = new_hash(vm, items, count) }
 
+/// `header.detail` is one if the last value is excluded.
 struct RangeBody { first: Value, last: Value }
+
+extern const RANGE_CLASS: u32 = ClassId::RANGE;
+
+/// Guards that `v` is an instance of `Range` itself.
+fn plain_range(v: Value) -> *RangeBody {
+    guard is_a(v, RANGE_CLASS);
+    v as u64 as *RangeBody
+}
 
 extern const NEW_RANGE: u64 = Header::range(false);
 extern const NEW_EXCLUSIVE_RANGE: u64 = Header::range(true);
@@ -168,18 +184,3 @@ insn newrange(exclusive: bool) (first, last -- range) {
     }
     else { range = new_range(vm, first, last, exclusive) }
 }
-
-extern const STRING_SHAPE: u16 = Kind::String as u16;
-extern fn to_text(vm, value: Value) -> Value [raises, reenters];
-extern fn concat_strings(vm, parts: *Value, count: u16) -> Value [raises];
-
-/// Converts an interpolated value. Fixnums and symbols stay: `concatstrings` writes them directly.
-insn objtostring (value -- part) {
-    direct assumes Interpolation {
-        guard has_shape(value, STRING_SHAPE) || value as u64 & 1 != 0 || is_symbol(value);
-        part = value
-    }
-    else { part = to_text(vm, value) }
-}
-
-insn concatstrings(count: u16) (parts[count] -- string) = { string = concat_strings(vm, parts, count) }

@@ -57,14 +57,6 @@ fn identical(a: Value, b: Value) -> bool {
     a == b
 }
 
-extern fn strings_equal(vm, a: Value, b: Value) -> bool;
-
-/// Guards that both are plain strings, and compares them.
-fn same_text(a: Value, b: Value) -> bool {
-    guard is_a(a, STRING_CLASS) && is_a(b, STRING_CLASS);
-    strings_equal(vm, a, b)
-}
-
 /// Calls `==` or `!=`, and notes in the class's traits what `==` turned out to be.
 extern fn call_equality(vm, name: Symbol) [transfers];
 

@@ -42,7 +42,7 @@ assumption FloatComparison;
 assumption ArrayAccess;
 /// `Hash#[]` and `#[]=` are the built-in ones.
 assumption HashAccess;
-/// `String#==` and `#<<` are the built-in ones.
+/// `String#==`, `#[]` and `#<<` are the built-in ones.
 assumption StringOperators;
 /// `==` on nil, booleans and symbols is identity.
 assumption SpecialEquality;

@@ -28,13 +28,18 @@ insn putobject(literal: LiteralId) (-- value)
     else { value = literal_value(vm, literal) }
 }
 
+/// For a string of up to eight bytes, all of a copy; `header` is zero for any other literal.
+struct CopyCache { template: Value, header: u64, text: u64, length: u32 }
+
+extern fn resolve_copy(vm, cache: *CopyCache, literal: LiteralId) [writes];
 extern fn copy_literal(vm, template: Value) -> Value [allocates];
 
 /// Pushes a fresh copy of a string, array or hash literal.
 insn dupobject(literal: LiteralId) (-- value)
-    cache ValueCache = resolve_literal(vm, cache, literal)
+    cache CopyCache = resolve_copy(vm, cache, literal)
 {
-    cached if is_filled(cache.value) { value = copy_literal(vm, cache.value) }
+    short_string if cache.header != 0 { value = short_string(cache.header, cache.text, cache.length) }
+    cached if is_filled(cache.template) { value = copy_literal(vm, cache.template) }
     else { value = copy_literal(vm, literal_value(vm, literal)) }
 }
 

@@ -31,9 +31,10 @@ repr Float: f64 {
     box(x) = box_float(x),
 }
 
+/// A NaN goes on the heap, since each has an identity of its own.
 fn box_float(x: f64) -> Value {
     let tagged = (x.to_bits() + FLOAT_BIAS).rotate_left(4);
-    if likely(!HEAP_FLOATS && tagged & 3 == 2) { tagged as Value } else { heap_float(vm, x) }
+    if likely(!HEAP_FLOATS && tagged & 3 == 2 && x == x) { tagged as Value } else { heap_float(vm, x) }
 }
 
 extern fn heap_float(vm, x: f64) -> Value [allocates, cold];
@@ -58,13 +59,14 @@ type Slot: u64;
 /// A plain object. `header.detail` is how many slots it has room for.
 struct ObjectBody { header: Header, slots: [Slot] }
 struct ArrayBody { header: Header, length: u32, capacity: u32, items: *Value, inline: [Value] }
-struct StringBody { length: u32, items: *u8 }
+struct StringBody { length: u32, capacity: u32, items: *u8, inline: [u64] }
 
 extern const FROZEN: u8 = Header::FROZEN;
 extern const SHARED: u8 = Header::SHARED;
 extern const WATCHED: u8 = Header::WATCHED;
 extern const ARRAY_SHAPE: u16 = Kind::Array as u16;
 extern const MODULE_SHAPE: u16 = Kind::Module as u16;
+extern const NATIVE_SHAPE: u16 = Kind::Native as u16;
 extern const ARRAY_CLASS: u32 = ClassId::ARRAY;
 extern const FLOAT_CLASS: u32 = ClassId::FLOAT;
 extern const HASH_CLASS: u32 = ClassId::HASH;

@@ -51,12 +51,13 @@ insn setdistant(index: Outer, depth: u16) (value --) {
 /// Where objects of one shape keep an instance variable. A site that meets several shapes gets
 /// `slot_by_shape` instead, whose entries are a slot plus one, or zero for unknown.
 struct IvarCache { kind: u8, slot: u8, shape: u16, next_shape: u16, slot_by_shape: *u8 }
-struct ModuleBody { variables: Value }
+/// A native object has `variables` in the same place.
+struct ModuleBody { variables: Value, final id: u32 }
 
 extern const IVAR_PRESENT: u8 = IvarAccess::Present;
 extern const IVAR_ABSENT: u8 = IvarAccess::Absent;
 extern const IVAR_POLYMORPHIC: u8 = IvarAccess::Polymorphic;
-extern const IVAR_OF_MODULE: u8 = IvarAccess::OfModule;
+extern const IVAR_HELD: u8 = IvarAccess::Held;
 
 extern fn resolve_ivar(vm, cache: *IvarCache, name: Symbol, writing: bool) [writes];
 extern fn get_ivar(vm, object: Value, name: Symbol) -> Value;
@@ -86,10 +87,10 @@ fn slot_for(object: Value, slot_by_shape: *u8) -> u8 {
     entry - 1
 }
 
-/// Guards that `module` is one, and gives the plain object that holds its instance variables.
-fn variables_of(module: Value) -> Value {
-    guard has_shape(module, MODULE_SHAPE);
-    (module as u64 as *ModuleBody).variables
+/// Guards that `owner` is a module or a native object, and gives the plain object with its variables.
+fn variables_of(owner: Value) -> Value {
+    guard is_heap(owner) && (header(owner).shape == MODULE_SHAPE || header(owner).shape == NATIVE_SHAPE);
+    (owner as u64 as *ModuleBody).variables
 }
 
 insn getinstancevariable(name: Symbol) (-- value)
@@ -100,7 +101,7 @@ insn getinstancevariable(name: Symbol) (-- value)
     polymorphic if cache.kind == IVAR_POLYMORPHIC {
         value = slot_value(fp.this, slot_for(fp.this, cache.slot_by_shape))
     }
-    module if cache.kind == IVAR_OF_MODULE {
+    held if cache.kind == IVAR_HELD {
         let holder = variables_of(fp.this);
         value = slot_value(holder, slot_for(holder, cache.slot_by_shape))
     }
@@ -124,7 +125,7 @@ insn setinstancevariable(name: Symbol) (value --)
     polymorphic if cache.kind == IVAR_POLYMORPHIC {
         write_slot(fp.this, slot_for(fp.this, cache.slot_by_shape), value)
     }
-    module if cache.kind == IVAR_OF_MODULE {
+    held if cache.kind == IVAR_HELD {
         let holder = variables_of(fp.this);
         write_slot(holder, slot_for(holder, cache.slot_by_shape), value)
     }

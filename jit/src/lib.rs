@@ -122,7 +122,7 @@ impl Jit {
         self.exited_to.set(if unsafe { host.inspector.has_gate(exit.pc) } { exit.pc } else { 0 });
         let taken = exit.taken.get().wrapping_add(1);
         exit.taken.set(taken);
-        if !taken.is_multiple_of(EXIT_BATCH) || !region.is_valid.get() {
+        if !taken.is_multiple_of(EXIT_BATCH) || !region.is_valid.get() || exit.reason == Reason::Boundary {
             return;
         }
         let is_frequent =

@@ -13,6 +13,8 @@ use crate::ssa::{BlockId, Callee, Location, Node, Op, Terminator, Value, WORD};
 
 /// The most instructions in an inlined routine that a cache named, which other sites may call too.
 const LARGEST_SHARED_CALLEE: usize = 120;
+/// The same for one with a loop, which pays for its call unless it is a mere iterator.
+const LARGEST_LOOPING_CALLEE: usize = 64;
 /// The same for one that was passed along to its call, as a block is.
 const LARGEST_PASSED_CALLEE: usize = 800;
 const DEEPEST_INLINING: usize = 10;
@@ -151,6 +153,7 @@ impl Builder<'_> {
         let is_recursive =
             activations.windows(2).any(|pair| pair[0].pc == step.pc && pair[1].routine.start == callee.start);
         let (largest, budget) = match step.instruction.cache {
+            Some(_) if !callee.loops.is_empty() => (LARGEST_LOOPING_CALLEE, INLINING_BUDGET),
             Some(_) => (LARGEST_SHARED_CALLEE, INLINING_BUDGET),
             None => (LARGEST_PASSED_CALLEE, 2 * INLINING_BUDGET),
         };

@@ -1,6 +1,6 @@
 //! From quickened bytecode to SSA, by partial evaluation of the instructions' own definitions.
 //!
-//! A region starts at a routine's entry or at a loop, and runs until the routine returns. Guard
+//! A region starts at a routine's entry or at a loop, and runs to the end of either. Guard
 //! removal, unboxing, constant folding, load sharing and inlining all happen as it is built. Loops
 //! are built on the hope that nothing changes in them; where a back edge proves that wrong, the
 //! region is built again, knowing better.
@@ -35,7 +35,7 @@ const INLINING_BUDGET: usize = 700;
 /// A region that has not settled after this many builds is tried without inlining.
 const MOST_BUILDS: usize = 16;
 /// A loop longer than this many bytes of code is not peeled.
-const LONGEST_PEELED: usize = 6000;
+const LONGEST_PEELED: usize = 3000;
 
 /// What earlier compilations got wrong, by site.
 #[derive(Default)]
@@ -87,6 +87,7 @@ struct Builder<'a> {
     /// The address of the region's record, which starts with whether it may still run.
     validity: usize,
     inlining: bool,
+    is_loop: bool,
 
     graph: Graph,
     #[expect(clippy::vec_box)]
@@ -169,6 +170,7 @@ impl<'a> Builder<'a> {
             entry: 0,
             validity: 0,
             inlining: false,
+            is_loop: false,
             graph: Graph::new(),
             exits: Vec::new(),
             exit_block: None,
@@ -211,6 +213,7 @@ impl<'a> Builder<'a> {
 
     fn run(&mut self) {
         let routine = self.host.routine(self.entry);
+        self.is_loop = !self.host.inspector.is_call_entry(self.entry);
         self.root_length = 4 * routine.length;
         self.inlined.push(routine.clone());
         let current = Activation {
@@ -250,6 +253,13 @@ impl<'a> Builder<'a> {
             && self.revalidate(&mut flow, &position, expected).is_none()
         {
             return;
+        }
+        // A region that was entered at a loop is only that loop: what lies around it gets its own.
+        if self.is_loop
+            && position.callers.is_empty()
+            && position.current.laps.iter().all(|&(start, _)| start != self.entry)
+        {
+            return self.exit(&flow, &position, Reason::Boundary);
         }
         let key = position.key();
         if key > self.current {

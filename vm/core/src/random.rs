@@ -51,7 +51,11 @@ impl Generator {
     /// A float from 0 up to 1, which only an `inclusive` draw may equal.
     fn fraction(&mut self, inclusive: bool) -> f64 {
         let (high, low) = (u64::from(self.twister.next_u32()), u64::from(self.twister.next_u32()));
-        let numerator = if inclusive { ((u128::from(high << 32 | low) * (1 << 53 | 1)) >> 64) as u64 } else { high >> 5 << 26 | low >> 6 };
+        let numerator = if inclusive {
+            ((u128::from(high << 32 | low) * (1 << 53 | 1)) >> 64) as u64
+        } else {
+            high >> 5 << 26 | low >> 6
+        };
         numerator as f64 / (1u64 << 53) as f64
     }
 
@@ -60,7 +64,11 @@ impl Generator {
         'attempt: loop {
             let (mut mask, mut at_limit) = (0, true);
             for (word, &bound) in drawn.iter_mut().zip(limit).rev() {
-                mask = if mask == 0 { u32::MAX.checked_shr(bound.leading_zeros()).unwrap_or(0) } else { u32::MAX };
+                mask = if mask == 0 {
+                    u32::MAX.checked_shr(bound.leading_zeros()).unwrap_or(0)
+                } else {
+                    u32::MAX
+                };
                 *word = if mask == 0 { 0 } else { self.twister.next_u32() & mask };
                 if at_limit && *word > bound {
                     continue 'attempt;
@@ -107,7 +115,9 @@ pub(crate) fn below(vm: &mut Vm, source: Option<Value>, count: usize) -> Result<
 }
 
 fn bytes(vm: &mut Vm, this: Value, count: i64) -> Result<Str> {
-    let Ok(count) = usize::try_from(count) else { raise!(vm, ARGUMENT_ERROR, "negative string size (or size too big)") };
+    let Ok(count) = usize::try_from(count) else {
+        raise!(vm, ARGUMENT_ERROR, "negative string size (or size too big)")
+    };
     let string = Str::with_capacity(vm, 0, Encoding::Binary);
     string.try_reserve(vm, count)?;
     while string.len() < count {
@@ -129,8 +139,12 @@ pub(crate) fn install(vm: &mut Vm) {
         owner
             .method("seed", |vm: &mut Vm, this: Value| generator(vm, this).seed.clone())
             .method("bytes", bytes)
-            .private("__fraction", |vm: &mut Vm, this: Value, inclusive: bool| generator(vm, this).fraction(inclusive))
-            .private("__up_to", |vm: &mut Vm, this: Value, limit: IBig| IBig::from(generator(vm, this).up_to(&limit.unsigned_abs())));
+            .private("__fraction", |vm: &mut Vm, this: Value, inclusive: bool| {
+                generator(vm, this).fraction(inclusive)
+            })
+            .private("__up_to", |vm: &mut Vm, this: Value, limit: IBig| {
+                IBig::from(generator(vm, this).up_to(&limit.unsigned_abs()))
+            });
     }
     random
         .allocator(|vm, class| *Native::new(vm, class, Generator::new(IBig::ZERO)))
@@ -143,5 +157,6 @@ pub(crate) fn install(vm: &mut Vm) {
         })
         .singleton("srand", reseed)
         .singleton("new_seed", |_: &mut Vm, _: Value| fresh_seed());
-    vm.builtins(ClassId::KERNEL).function("srand", |vm: &mut Vm, _: Value, seed: Option<IBig>| reseed(vm, Value::NIL, seed));
+    vm.builtins(ClassId::KERNEL)
+        .function("srand", |vm: &mut Vm, _: Value, seed: Option<IBig>| reseed(vm, Value::NIL, seed));
 }

@@ -158,8 +158,8 @@ impl Value {
         if let Some(header) = self.header() {
             header.set(Header::FROZEN);
         }
-        if let Some(module) = self.cast::<Module>() {
-            module.body().variables.get().freeze();
+        if let Some(holder) = crate::objects::variables::holder_field(self) {
+            holder.get().freeze();
         }
     }
 

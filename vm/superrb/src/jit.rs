@@ -1,9 +1,9 @@
 //! The `--jit` options, and attaching the JIT to a VM. Without the `jit` feature, they are refused.
 
-#[cfg(feature = "jit")]
-pub use present::Settings;
 #[cfg(not(feature = "jit"))]
 pub use absent::Settings;
+#[cfg(feature = "jit")]
+pub use present::Settings;
 
 #[cfg(feature = "jit")]
 mod present {
@@ -22,7 +22,9 @@ mod present {
             let options = self.0.get_or_insert_default();
             match suffix {
                 "" => {}
-                "-verbose" => options.verbose = parser.optional_value().map_or(Ok(1), |level| level.parse())?,
+                "-verbose" => {
+                    options.verbose = parser.optional_value().map_or(Ok(1), |level| level.parse())?
+                }
                 "-warnings" => options.warnings = true,
                 "-min-calls" => options.min_calls = parser.value()?.parse()?,
                 "-max-cache" => options.max_cache = parser.value()?.parse()?,
@@ -50,7 +52,8 @@ mod present {
         pub fn attach(&self, vm: &Vm) -> Option<impl Fn() -> String + use<>> {
             let jit = Jit::attach(&vm.engine, self.0.clone()?);
             Some(move || {
-                let supergen_jit::Statistics { regions, code_bytes, entries, side_exits, invalidations } = jit.statistics();
+                let supergen_jit::Statistics { regions, code_bytes, entries, side_exits, invalidations } =
+                    jit.statistics();
                 format!(
                     "jit regions: {regions}\njit code bytes: {code_bytes}\njit entries: {entries}\n\
                      jit side exits: {side_exits}\njit invalidations: {invalidations}\n"

@@ -60,10 +60,14 @@ pub(super) fn install(vm: &Vm) {
             .method("inspect to_s", inspect);
     }
     vm.builtins(ClassId::METHOD)
-        .method("call [] ===", |vm: &mut Vm, this: Object, arguments: Rest, block: Block| {
-            let MethodObject { method, receiver, .. } = *this.get(vm);
-            vm.call_method(receiver.unwrap_or_default(), method, arguments.forwarded(), block)
-        })
+        .define(
+            "call [] ===",
+            Visibility::Public,
+            Definition::Redirect(|vm, this| {
+                let MethodObject { method, receiver, .. } = *vm.convert::<Object>(this)?.get(vm);
+                Ok((receiver.unwrap_or_default(), method))
+            }),
+        )
         .method("receiver", |vm: &mut Vm, this: Object| this.get(vm).receiver)
         .method("unbind", |vm: &mut Vm, this: Object| {
             MethodObject { receiver: None, ..*this.get(vm) }.wrap(vm)
@@ -125,14 +129,14 @@ pub(crate) fn same_definition(vm: &Vm, a: Method, b: Method) -> bool {
         (Block(a), Block(b)) => a.iseq() == b.iseq() && a.frame(vm) == b.frame(vm),
         (Reader(a), Reader(b)) | (Writer(a), Writer(b)) => a == b,
         (Send { public_only: a }, Send { public_only: b }) => a == b,
-        (CallProc, CallProc) => true,
+        (CallProc, CallProc) | (Redirect(_), Redirect(_)) => true,
         (Undefined, Undefined) => same_origin,
         _ => false,
     }
 }
 
 fn lookup(vm: &Vm, module: Module, name: Symbol) -> Option<Method> {
-crate::module::refinements::seen_by_caller(vm, module, name).or_else(|| module.find_method(vm, name))
+    crate::module::refinements::seen_by_caller(vm, module, name).or_else(|| module.find_method(vm, name))
 }
 
 fn find(vm: &Vm, module: Module, name: Symbol, public_only: bool) -> Result<Method> {

@@ -7,9 +7,11 @@ use super::operands::{Operands, coerced_call, operands, truncate};
 /// `**`, where either operand is a float. A negative base with a fractional exponent gives a `Complex`.
 pub(super) fn power(vm: &mut Vm, base: Value, exponent: Value) -> Result {
     match operands(vm, base, exponent) {
-        Operands::Float(x, y) if x < 0.0 && y.is_finite() && y != y.round() => {
-            vm.call(*vm.class(ClassId::COMPLEX), symbol!("__half_turns"), &[vm.float((-x).powf(y)), vm.float(y)])
-        }
+        Operands::Float(x, y) if x < 0.0 && y.is_finite() && y != y.round() => vm.call(
+            *vm.class(ClassId::COMPLEX),
+            symbol!("__half_turns"),
+            &[vm.float((-x).powf(y)), vm.float(y)],
+        ),
         Operands::Float(x, 2.0) => Ok(vm.float(x * x)),
         Operands::Float(x, y) => Ok(vm.float(x.powf(y))),
         _ => coerced_call(vm, base, sym::POWER, exponent),

@@ -14,7 +14,11 @@ fn power(vm: &mut Vm, base: Value, exponent: Value) -> Result {
         return Ok(vm.integer(small));
     }
     let (Some(a), Some(n)) = (big(vm, base), big(vm, exponent)) else {
-        return if exponent.as_float().is_some() { super::float::power(vm, base, exponent) } else { coerced_call(vm, base, sym::POWER, exponent) };
+        return if exponent.as_float().is_some() {
+            super::float::power(vm, base, exponent)
+        } else {
+            coerced_call(vm, base, sym::POWER, exponent)
+        };
     };
     match usize::try_from(&*n) {
         _ if matches!(base.as_fixnum(), Some(1 | -1)) => Ok(if n.bit(0) { base } else { 1.into() }),
@@ -42,7 +46,8 @@ fn modular_power(vm: &mut Vm, base: Value, exponent: Value, modulus: Option<Valu
     if modulus.is_zero() {
         return Err(divided_by_zero(vm));
     }
-    let residue = ConstDivisor::new((&*modulus).unsigned_abs()).reduce(base.into_owned()).pow(&exponent).residue();
+    let residue =
+        ConstDivisor::new((&*modulus).unsigned_abs()).reduce(base.into_owned()).pow(&exponent).residue();
     Ok(vm.big_integer(floor_divide(&residue.into(), &modulus).1))
 }
 
@@ -79,7 +84,9 @@ fn digits(vm: &mut Vm, mut rest: IBig, radix: Option<IBig>) -> Result<Array> {
 /// The quotient as a float, correctly rounded even where the operands are too big to be floats.
 fn float_quotient(vm: &mut Vm, a: Value, b: Value) -> Result {
     match operands(vm, a, b) {
-        Operands::Small(a, b) if a.abs().max(b.abs()) < 1 << 53 || b == 0 => Ok(vm.float(a as f64 / b as f64)),
+        Operands::Small(a, b) if a.abs().max(b.abs()) < 1 << 53 || b == 0 => {
+            Ok(vm.float(a as f64 / b as f64))
+        }
         Operands::Float(a, b) => Ok(vm.float(a / b)),
         Operands::Other => coerced_call(vm, a, symbol!("fdiv"), b),
         _ => {
@@ -90,7 +97,8 @@ fn float_quotient(vm: &mut Vm, a: Value, b: Value) -> Result {
             }
             // Enough quotient bits to round by, with a last bit that says whether anything was left.
             let shift = 66 + b.bit_len() as isize - a.bit_len() as isize;
-            let (quotient, remainder) = floor_divide(&(a.abs() << shift.max(0) as usize), &(b.abs() << (-shift).max(0) as usize));
+            let (quotient, remainder) =
+                floor_divide(&(a.abs() << shift.max(0) as usize), &(b.abs() << (-shift).max(0) as usize));
             let rounded = (quotient | IBig::from(!remainder.is_zero())).to_f64().value();
             Ok(vm.float(sign * libm::ldexp(rounded, (-shift).clamp(-5000, 5000) as i32)))
         }
@@ -119,11 +127,13 @@ pub(super) fn install(vm: &Vm) {
         .method("odd?", |_: &mut Vm, this: IBig| this.bit(0))
         .method("to_i to_int ord numerator", |_: &mut Vm, this: Value| this)
         .singleton("sqrt", square_root)
-        .singleton("try_convert", |vm: &mut Vm, _: Value, value: Value| match vm.call_if_defined(value, symbol!("to_int"), &[])? {
-            Some(result) if !result.is_integer() && !result.is_nil() => {
-                let (class, got) = (vm.class_name_of(value), vm.class_name_of(result));
-                raise!(vm, TYPE_ERROR, "can't convert {class} to Integer ({class}#to_int gives {got})")
+        .singleton("try_convert", |vm: &mut Vm, _: Value, value: Value| {
+            match vm.call_if_defined(value, symbol!("to_int"), &[])? {
+                Some(result) if !result.is_integer() && !result.is_nil() => {
+                    let (class, got) = (vm.class_name_of(value), vm.class_name_of(result));
+                    raise!(vm, TYPE_ERROR, "can't convert {class} to Integer ({class}#to_int gives {got})")
+                }
+                converted => Ok(converted),
             }
-            converted => Ok(converted),
         });
 }

@@ -26,7 +26,11 @@ fn within(vm: &Vm, name: &str, x: f64, domain: impl RangeBounds<f64>) -> Result<
 
 /// A logarithm by `function`, of a number that may be too big for a float.
 fn logarithm(vm: &mut Vm, name: &str, value: Value, function: fn(f64) -> f64) -> Result<f64> {
-    let excess = value.cast::<BigInt>().map(|n| n.get(vm)).filter(|n| n.bit_len() >= 1023).map(|n| (n, n.bit_len() - 53));
+    let excess = value
+        .cast::<BigInt>()
+        .map(|n| n.get(vm))
+        .filter(|n| n.bit_len() >= 1023)
+        .map(|n| (n, n.bit_len() - 53));
     let (x, shift) = match excess {
         Some((n, shift)) => ((n >> shift).to_f64().value(), shift as f64),
         None => (vm.convert(value)?, 0.0),
@@ -75,7 +79,9 @@ pub(super) fn install(vm: &Vm) {
     }
     math.constant("PI", consts::PI)
         .constant("E", consts::E)
-        .function("sqrt", |vm: &mut Vm, _: Value, x: f64| within(vm, "sqrt", x, 0.0..).map(|x| x.abs().sqrt()))
+        .function("sqrt", |vm: &mut Vm, _: Value, x: f64| {
+            within(vm, "sqrt", x, 0.0..).map(|x| x.abs().sqrt())
+        })
         .function("log", log)
         .function("log2", |vm: &mut Vm, _: Value, x: Value| logarithm(vm, "log2", x, f64::log2))
         .function("log10", |vm: &mut Vm, _: Value, x: Value| logarithm(vm, "log10", x, f64::log10))
@@ -83,7 +89,9 @@ pub(super) fn install(vm: &Vm) {
         .function("hypot", |_: &mut Vm, _: Value, x: f64, y: f64| x.hypot(y))
         .function("gamma", gamma)
         .function("lgamma", log_gamma)
-        .function("ldexp", |_: &mut Vm, _: Value, x: f64, exponent: i64| libm::ldexp(x, exponent.clamp(-5000, 5000) as i32))
+        .function("ldexp", |_: &mut Vm, _: Value, x: f64, exponent: i64| {
+            libm::ldexp(x, exponent.clamp(-5000, 5000) as i32)
+        })
         .function("frexp", |vm: &mut Vm, _: Value, x: f64| {
             let (fraction, exponent) = libm::frexp(x);
             Array::from_slice(vm, &[vm.float(fraction), exponent.into()])

@@ -20,21 +20,33 @@ fn pair(vm: &Vm, class: Module, parts: [(Symbol, Value); 2]) -> Value {
 }
 
 pub(crate) fn install(vm: &mut Vm) {
-    vm.builtins(ClassId::NUMERIC).include(ClassId::COMPARABLE).private("__coerced", operands::coerced_call).private("__compare_coerced", operands::coerced_comparison);
+    vm.builtins(ClassId::NUMERIC)
+        .include(ClassId::COMPARABLE)
+        .private("__coerced", operands::coerced_call)
+        .private("__compare_coerced", operands::coerced_comparison);
     for id in [ClassId::INTEGER, ClassId::FLOAT, ClassId::RATIONAL, ClassId::COMPLEX] {
         vm.builtins(id).without_new().on_singleton().undefine("allocate");
     }
     for id in [ClassId::RATIONAL, ClassId::COMPLEX] {
         vm.class(id).reserve_variables(vm, 2);
     }
-    vm.builtins(ClassId::RATIONAL).on_singleton().private("__exactly", |vm: &mut Vm, class: Module, numerator: Value, denominator: Value| {
-        pair(vm, class, [(symbol!("__numerator"), numerator), (symbol!("__denominator"), denominator)])
-    });
-    vm.builtins(ClassId::COMPLEX).on_singleton().private("__exactly", |vm: &mut Vm, class: Module, real: Value, imaginary: Value| {
-        pair(vm, class, [(symbol!("__real"), real), (symbol!("__imaginary"), imaginary)])
-    });
+    vm.builtins(ClassId::RATIONAL).on_singleton().private(
+        "__exactly",
+        |vm: &mut Vm, class: Module, numerator: Value, denominator: Value| {
+            pair(vm, class, [(symbol!("__numerator"), numerator), (symbol!("__denominator"), denominator)])
+        },
+    );
+    vm.builtins(ClassId::COMPLEX).on_singleton().private(
+        "__exactly",
+        |vm: &mut Vm, class: Module, real: Value, imaginary: Value| {
+            pair(vm, class, [(symbol!("__real"), real), (symbol!("__imaginary"), imaginary)])
+        },
+    );
     let complex = vm.builtins(ClassId::COMPLEX).undefine("% < <= > >= between? clamp div divmod floor ceil modulo remainder round step truncate i positive? negative?");
-    complex.constant("I", pair(vm, complex.module, [(symbol!("__real"), 0.into()), (symbol!("__imaginary"), 1.into())]));
+    complex.constant(
+        "I",
+        pair(vm, complex.module, [(symbol!("__real"), 0.into()), (symbol!("__imaginary"), 1.into())]),
+    );
     vm.builtins(ClassId::CORE)
         .method("rational_literal", |vm: &mut Vm, _: Value, numerator: Value, denominator: Value| {
             vm.call(*vm.class(ClassId::RATIONAL), symbol!("__reduced"), &[numerator, denominator])

@@ -18,7 +18,10 @@ pub(super) enum Operands<'vm> {
 
 /// An `Integer` of any size.
 pub(super) fn big(vm: &Vm, value: Value) -> Option<Cow<'_, IBig>> {
-    value.as_fixnum().map(|n| Cow::Owned(n.into())).or_else(|| Some(Cow::Borrowed(value.cast::<BigInt>()?.get(vm))))
+    value
+        .as_fixnum()
+        .map(|n| Cow::Owned(n.into()))
+        .or_else(|| Some(Cow::Borrowed(value.cast::<BigInt>()?.get(vm))))
 }
 
 /// An `Integer` or a `Float`, as a float.
@@ -54,12 +57,18 @@ pub(super) fn divided_by_zero(vm: &Vm) -> Error {
 
 /// How an error about an operand shows it.
 fn describe_operand(vm: &mut Vm, value: Value) -> Result<String> {
-    if value.is_heap() && value.as_float().is_none() { Ok(vm.class_name_of(value)) } else { vm.inspect(value) }
+    if value.is_heap() && value.as_float().is_none() {
+        Ok(vm.class_name_of(value))
+    } else {
+        vm.inspect(value)
+    }
 }
 
 /// What `b.coerce(a)` gives, or `None` if `b` has no `coerce` or it gives nil.
 fn coerce(vm: &mut Vm, a: Value, b: Value, nil_allowed: bool) -> Result<Option<(Value, Value)>> {
-    let Some(answer) = vm.call_if_defined(b, symbol!("coerce"), &[a])?.filter(|answer| !(nil_allowed && answer.is_nil())) else {
+    let Some(answer) =
+        vm.call_if_defined(b, symbol!("coerce"), &[a])?.filter(|answer| !(nil_allowed && answer.is_nil()))
+    else {
         return Ok(None);
     };
     match answer.cast::<Array>().map(|pair| pair.as_slice(vm)) {
@@ -108,7 +117,11 @@ ring_operator!(multiply, MULTIPLY, *);
 /// The quotient, rounded down, and the remainder. `b` is not zero.
 pub(super) fn floor_divide(a: &IBig, b: &IBig) -> (IBig, IBig) {
     let (quotient, remainder) = a.div_rem(b);
-    if !remainder.is_zero() && remainder.sign() != b.sign() { (quotient - 1, remainder + b) } else { (quotient, remainder) }
+    if !remainder.is_zero() && remainder.sign() != b.sign() {
+        (quotient - 1, remainder + b)
+    } else {
+        (quotient, remainder)
+    }
 }
 
 /// `divmod`, or `None` for an operand that must be coerced.
@@ -143,8 +156,9 @@ fn divide(vm: &mut Vm, a: Value, b: Value) -> Result {
 
 fn modulo(vm: &mut Vm, a: Value, b: Value) -> Result {
     match operands(vm, a, b) {
-        Operands::Float(x, y) if y != 0.0 || !a.is_integer() => Ok(vm.float(float_modulo(x, y))),
-        _ => divide_whole(vm, a, b)?.map_or_else(|| coerced_call(vm, a, sym::MODULO, b), |[_, remainder]| Ok(remainder)),
+        Operands::Float(x, y) if y != 0.0 => Ok(vm.float(float_modulo(x, y))),
+        _ => divide_whole(vm, a, b)?
+            .map_or_else(|| coerced_call(vm, a, sym::MODULO, b), |[_, remainder]| Ok(remainder)),
     }
 }
 
@@ -222,11 +236,17 @@ pub(super) fn install(vm: &Vm) {
             .method("<=>", compare)
             .method("== ===", equal)
             .method("eql?", eql)
-            .method("hash", |vm: &mut Vm, this: Value| vm.hash_code_value(vm.simple_hash_code(this).unwrap_or_default()))
+            .method("hash", |vm: &mut Vm, this: Value| {
+                vm.hash_code_value(vm.simple_hash_code(this).unwrap_or_default())
+            })
             .method("<", |vm: &mut Vm, a: Value, b: Value| relation(vm, a, sym::LESS, b, Ordering::is_lt))
-            .method("<=", |vm: &mut Vm, a: Value, b: Value| relation(vm, a, sym::LESS_EQUAL, b, Ordering::is_le))
+            .method("<=", |vm: &mut Vm, a: Value, b: Value| {
+                relation(vm, a, sym::LESS_EQUAL, b, Ordering::is_le)
+            })
             .method(">", |vm: &mut Vm, a: Value, b: Value| relation(vm, a, sym::GREATER, b, Ordering::is_gt))
-            .method(">=", |vm: &mut Vm, a: Value, b: Value| relation(vm, a, sym::GREATER_EQUAL, b, Ordering::is_ge))
+            .method(">=", |vm: &mut Vm, a: Value, b: Value| {
+                relation(vm, a, sym::GREATER_EQUAL, b, Ordering::is_ge)
+            })
             .method("to_f", |_: &mut Vm, this: f64| this)
             .method("zero?", |_: &mut Vm, this: f64| this == 0.0)
             .method("positive?", |_: &mut Vm, this: f64| this > 0.0)

@@ -47,7 +47,8 @@ impl Mode {
     /// `numerator / denominator` as an integer. The denominator is positive.
     fn divide(self, numerator: &IBig, denominator: &IBig) -> IBig {
         let (lower, remainder) = floor_divide(numerator, denominator);
-        let up = !remainder.is_zero() && self.rounds_up(lower < IBig::ZERO, (remainder * 2u8).cmp(denominator), lower.bit(0));
+        let up = !remainder.is_zero()
+            && self.rounds_up(lower < IBig::ZERO, (remainder * 2u8).cmp(denominator), lower.bit(0));
         lower + IBig::from(up)
     }
 
@@ -66,8 +67,12 @@ impl Mode {
 
 fn digits_of(vm: &Vm, digits: Option<i64>) -> Result<i32> {
     match digits.unwrap_or(0) {
-        digits if digits > i32::MAX.into() => raise!(vm, RANGE_ERROR, "integer {digits} too big to convert to 'int'"),
-        digits if digits < i32::MIN.into() => raise!(vm, RANGE_ERROR, "integer {digits} too small to convert to 'int'"),
+        digits if digits > i32::MAX.into() => {
+            raise!(vm, RANGE_ERROR, "integer {digits} too big to convert to 'int'")
+        }
+        digits if digits < i32::MIN.into() => {
+            raise!(vm, RANGE_ERROR, "integer {digits} too small to convert to 'int'")
+        }
         digits => Ok(digits as i32),
     }
 }
@@ -88,13 +93,15 @@ fn round_integer(vm: &mut Vm, n: Value, digits: i32, mode: Mode) -> Result {
 
 fn round_float(vm: &mut Vm, x: f64, digits: i32, mode: Mode) -> Result {
     if digits <= 0 {
-        let first = if digits == 0 || matches!(mode, Mode::Floor | Mode::Ceil) { mode } else { Mode::Truncate };
+        let first =
+            if digits == 0 || matches!(mode, Mode::Floor | Mode::Ceil) { mode } else { Mode::Truncate };
         let whole = truncate(vm, if x.is_finite() { first.scaled(x, 1.0) } else { x })?;
         return round_integer(vm, whole, digits, mode);
     }
     let (fraction, exponent) = libm::frexp(x);
     // With this many digits, the float is the only one that rounds to them.
-    if !x.is_finite() || x == 0.0 || digits >= 17 - if exponent > 0 { exponent / 4 } else { exponent / 3 - 1 } {
+    if !x.is_finite() || x == 0.0 || digits >= 17 - if exponent > 0 { exponent / 4 } else { exponent / 3 - 1 }
+    {
         return Ok(vm.float(x));
     }
     if digits < 15 {
@@ -115,7 +122,13 @@ fn round(vm: &mut Vm, this: Value, digits: Option<i64>, mode: Mode) -> Result {
 }
 
 /// `Rational`'s rounding: `numerator / denominator` as an integer, by the method called `name`.
-fn round_fraction(vm: &mut Vm, numerator: IBig, denominator: IBig, name: Symbol, keywords: Keywords) -> Result<IBig> {
+fn round_fraction(
+    vm: &mut Vm,
+    numerator: IBig,
+    denominator: IBig,
+    name: Symbol,
+    keywords: Keywords,
+) -> Result<IBig> {
     let mode = match name.bytes() {
         b"floor" => Mode::Floor,
         b"ceil" => Mode::Ceil,
@@ -128,9 +141,15 @@ fn round_fraction(vm: &mut Vm, numerator: IBig, denominator: IBig, name: Symbol,
 pub(super) fn install(vm: &Vm) {
     for id in [ClassId::INTEGER, ClassId::FLOAT] {
         vm.builtins(id)
-            .method("floor", |vm: &mut Vm, this: Value, digits: Option<i64>| round(vm, this, digits, Mode::Floor))
-            .method("ceil", |vm: &mut Vm, this: Value, digits: Option<i64>| round(vm, this, digits, Mode::Ceil))
-            .method("truncate", |vm: &mut Vm, this: Value, digits: Option<i64>| round(vm, this, digits, Mode::Truncate))
+            .method("floor", |vm: &mut Vm, this: Value, digits: Option<i64>| {
+                round(vm, this, digits, Mode::Floor)
+            })
+            .method("ceil", |vm: &mut Vm, this: Value, digits: Option<i64>| {
+                round(vm, this, digits, Mode::Ceil)
+            })
+            .method("truncate", |vm: &mut Vm, this: Value, digits: Option<i64>| {
+                round(vm, this, digits, Mode::Truncate)
+            })
             .method("round", |vm: &mut Vm, this: Value, digits: Option<i64>, keywords: Keywords| {
                 let mode = Mode::of_round(vm, keywords)?;
                 round(vm, this, digits, mode)

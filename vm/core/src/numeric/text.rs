@@ -8,10 +8,18 @@ use super::operands::{real, truncate};
 /// What `Float#to_s` gives: the shortest text that reads back as `x`.
 pub(crate) fn float_to_string(x: f64) -> String {
     if !x.is_finite() {
-        return if x.is_nan() { "NaN" } else if x > 0.0 { "Infinity" } else { "-Infinity" }.into();
+        return if x.is_nan() {
+            "NaN"
+        } else if x > 0.0 {
+            "Infinity"
+        } else {
+            "-Infinity"
+        }
+        .into();
     }
-    let with_point = |digits: &str| if digits.contains('.') { digits.to_owned() } else { format!("{digits}.0") };
-    if x == 0.0 || (1e-4..1e16).contains(&x.abs()) {
+    let with_point =
+        |digits: &str| if digits.contains('.') { digits.to_owned() } else { format!("{digits}.0") };
+    if x == 0.0 || (1e-4..1e15).contains(&x.abs()) || x.abs() > 1.0 && x.fract() != 0.0 {
         return with_point(&x.to_string());
     }
     let scientific = format!("{x:e}");
@@ -32,7 +40,10 @@ fn is_space(byte: &u8) -> bool {
 impl<'a> Scanner<'a> {
     /// Starts after any space and sign.
     fn new(text: &'a [u8]) -> Self {
-        let mut scanner = Self { rest: &text[text.iter().take_while(|byte| is_space(byte)).count()..], gathered: String::new() };
+        let mut scanner = Self {
+            rest: &text[text.iter().take_while(|byte| is_space(byte)).count()..],
+            gathered: String::new(),
+        };
         scanner.sign();
         scanner
     }
@@ -48,8 +59,11 @@ impl<'a> Scanner<'a> {
     fn digits(&mut self, radix: u32) -> bool {
         let start = self.gathered.len();
         loop {
-            let text = self.rest.strip_prefix(b"_").filter(|_| self.gathered.len() > start).unwrap_or(self.rest);
-            let Some((&digit, rest)) = text.split_first().filter(|(digit, _)| char::from(**digit).is_digit(radix)) else {
+            let text =
+                self.rest.strip_prefix(b"_").filter(|_| self.gathered.len() > start).unwrap_or(self.rest);
+            let Some((&digit, rest)) =
+                text.split_first().filter(|(digit, _)| char::from(**digit).is_digit(radix))
+            else {
                 return self.gathered.len() > start;
             };
             self.gathered.push(digit.into());
@@ -60,7 +74,10 @@ impl<'a> Scanner<'a> {
     /// Reads `letter`, in either case, and then whatever `part` accepts; or else nothing.
     fn after(&mut self, letter: u8, part: impl FnOnce(&mut Self) -> bool) -> bool {
         let (before, length) = (self.rest, self.gathered.len());
-        let Some((_, rest)) = before.split_first().filter(|(first, _)| first.eq_ignore_ascii_case(&letter)) else { return false };
+        let Some((_, rest)) = before.split_first().filter(|(first, _)| first.eq_ignore_ascii_case(&letter))
+        else {
+            return false;
+        };
         self.rest = rest;
         self.gathered.push(letter.into());
         let accepted = part(self);
@@ -137,7 +154,9 @@ fn parse_hexadecimal(mut scanner: Scanner) -> Option<f64> {
 
 fn integer_to_s(vm: &mut Vm, this: Value, radix: Option<i64>) -> Result<Str> {
     let text = match (this.as_fixnum(), radix.unwrap_or(10)) {
-        (Some(n), 10) => return Ok(Str::encoded(vm, itoa::Buffer::new().format(n).as_bytes(), Encoding::UsAscii)),
+        (Some(n), 10) => {
+            return Ok(Str::encoded(vm, itoa::Buffer::new().format(n).as_bytes(), Encoding::UsAscii));
+        }
         (_, radix @ 2..=36) => vm.convert::<IBig>(this)?.in_radix(radix as _).to_string(),
         (_, radix) => raise!(vm, ARGUMENT_ERROR, "invalid radix {radix}"),
     };
@@ -146,7 +165,12 @@ fn integer_to_s(vm: &mut Vm, this: Value, radix: Option<i64>) -> Result<Str> {
 
 fn unreadable(vm: &mut Vm, text: Str, function: &str) -> Result {
     if text.bytes(vm).contains(&0) {
-        raise!(vm, ARGUMENT_ERROR, "string {}contains null byte", if function == "Float" { "for Float " } else { "" });
+        raise!(
+            vm,
+            ARGUMENT_ERROR,
+            "string {}contains null byte",
+            if function == "Float" { "for Float " } else { "" }
+        );
     }
     let shown = vm.inspect(*text)?;
     raise!(vm, ARGUMENT_ERROR, "invalid value for {function}(): {shown}")
@@ -203,7 +227,8 @@ fn to_float(vm: &mut Vm, value: Value) -> Result {
 fn converting(vm: &mut Vm, keywords: Keywords, convert: impl FnOnce(&mut Vm) -> Result) -> Result {
     match keywords.only(vm, ["exception"])? {
         [None | Some(Value::TRUE)] => convert(vm),
-        [Some(Value::FALSE)] => convert(vm).or_else(|error| error.is_a(vm, ClassId::STANDARD_ERROR).then_some(Value::NIL).ok_or(error)),
+        [Some(Value::FALSE)] => convert(vm)
+            .or_else(|error| error.is_a(vm, ClassId::STANDARD_ERROR).then_some(Value::NIL).ok_or(error)),
         [Some(other)] => {
             let shown = vm.inspect(other)?;
             raise!(vm, ARGUMENT_ERROR, "expected true or false as exception: {shown}")
@@ -213,10 +238,17 @@ fn converting(vm: &mut Vm, keywords: Keywords, convert: impl FnOnce(&mut Vm) -> 
 
 pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::INTEGER).method("to_s inspect", integer_to_s);
-    vm.builtins(ClassId::FLOAT).method("to_s inspect", |vm: &mut Vm, this: f64| Str::encoded(vm, float_to_string(this).as_bytes(), Encoding::UsAscii));
+    vm.builtins(ClassId::FLOAT).method("to_s inspect", |vm: &mut Vm, this: f64| {
+        Str::encoded(vm, float_to_string(this).as_bytes(), Encoding::UsAscii)
+    });
     vm.builtins(ClassId::KERNEL)
-        .function("Integer", |vm: &mut Vm, _: Value, value: Value, OrNil(radix): OrNil<i64>, keywords: Keywords| {
-            converting(vm, keywords, |vm| to_integer(vm, value, radix))
-        })
-        .function("Float", |vm: &mut Vm, _: Value, value: Value, keywords: Keywords| converting(vm, keywords, |vm| to_float(vm, value)));
+        .function(
+            "Integer",
+            |vm: &mut Vm, _: Value, value: Value, OrNil(radix): OrNil<i64>, keywords: Keywords| {
+                converting(vm, keywords, |vm| to_integer(vm, value, radix))
+            },
+        )
+        .function("Float", |vm: &mut Vm, _: Value, value: Value, keywords: Keywords| {
+            converting(vm, keywords, |vm| to_float(vm, value))
+        });
 }

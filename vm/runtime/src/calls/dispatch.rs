@@ -85,11 +85,14 @@ impl Vm {
         name: Symbol,
         access: Access,
     ) -> std::result::Result<Method, Missing> {
-        if self.has_refinements.get() && let Some(method) = self.refined_method(receiver, name) {
-let is_allowed = method.visibility() != Visibility::Private || matches!(access, Access::Any | Access::BareName);
-return if is_allowed { Ok(method) } else { Err(Missing::Private) };
-}
-let absent = if access == Access::BareName { Missing::BareName } else { Missing::Undefined };
+        if self.has_refinements.get()
+            && let Some(method) = self.refined_method(receiver, name)
+        {
+            let is_allowed = method.visibility() != Visibility::Private
+                || matches!(access, Access::Any | Access::BareName);
+            return if is_allowed { Ok(method) } else { Err(Missing::Private) };
+        }
+        let absent = if access == Access::BareName { Missing::BareName } else { Missing::Undefined };
         if let Some(entry) =
             self.recent_call(receiver, name, matches!(access, Access::Any | Access::BareName))
         {
@@ -139,6 +142,12 @@ let absent = if access == Access::BareName { Missing::BareName } else { Missing:
             Definition::Block(body) => self.invoke_block(call, body.into(), block),
             Definition::CallProc => {
                 self.invoke_block(call, self.expect_type::<Proc>(this, "Proc")?.into(), block)
+            }
+            Definition::Redirect(find) => {
+                let (receiver, method) = find(self, this)?;
+                self.check_native_stack()?;
+                call.set_receiver(receiver);
+                self.invoke(call, method, block)
             }
             Definition::Send { public_only } => {
                 if call.positional_count() == 0 {

@@ -185,7 +185,8 @@ impl Iseq {
     pub fn child(self, vm: &Vm, child: ChildId) -> Self {
         let slot = &self.loaded(vm).children[child.0 as usize];
         slot.get().unwrap_or_else(|| {
-            let made = Self::new(vm, self.unit().children[child.0 as usize].clone(), self.nesting()).refined_like(self);
+            let made = Self::new(vm, self.unit().children[child.0 as usize].clone(), self.nesting())
+                .refined_like(self);
             slot.set(Some(made));
             vm.write_barrier(*self);
             made

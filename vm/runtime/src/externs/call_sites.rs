@@ -8,7 +8,9 @@ use crate::calls::CallShape;
 use crate::calls::dispatch::{Access, Shortcut};
 use crate::modules::lookup::Dependency;
 use crate::objects::variables::{object_layout, plain_header};
-use crate::{Allocator, ClassId, Definition, Method, Module, ModuleKind, Symbol, Value, Visibility, Vm, sym};
+use crate::{
+    Allocator, Array, ClassId, Definition, Method, Module, ModuleKind, Symbol, Value, Visibility, Vm, sym,
+};
 
 /// What a call does for the class in its cache. Each kind has an arm of `send`, but for the first two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +48,13 @@ pub enum CallKind {
     Pop,
     Push,
     GetByte,
+    CharacterCount,
+    Ordinal,
+    Power,
+    RangeFirst,
+    RangeStop,
+    Splat,
+    FilledArray,
 }
 
 /// No cache keeps its method alive: removing a method resets the sites that call it, and a class's
@@ -71,6 +80,14 @@ fn direct_entry(vm: &Vm, method: Method, argc: u16, call: Call) -> Option<(Pc, u
         .direct_entry(vm, argc.into(), keywords)
         .filter(|_| !call.has(Call::SPLAT | Call::KEYWORD_SPLAT))?;
     Some((entry, iseq.body().locals.get()))
+}
+
+/// For a call whose arguments are one splat: how long it is now, and `direct_entry` for that many.
+fn splat_entry(vm: &Vm, method: Method, argc: u16, call: Call) -> Option<(u16, (Pc, u16))> {
+    let is_lone_splat = call.0 & Call::NEEDS_BINDING == Call::SPLAT;
+    let array = CallShape::positional(vm, argc).last().filter(|_| is_lone_splat)?.cast::<Array>()?;
+    let count = u16::try_from(array.len()).ok().filter(|&count| count > 0)?;
+    Some((count, direct_entry(vm, method, count, Call::default())?))
 }
 
 /// The method that this call will find for every receiver of this class.
@@ -103,12 +120,29 @@ pub fn resolve_send(
         CallKind::Reader => cache.class != class || cache.shape != shape,
         _ => cache.class != class,
     };
+    let has_varied_length = matches!(cache.kind, CallKind::Splat | CallKind::Bind);
     if varies && vm.has_refinements.get() && vm.running_iseq().refines(vm, name) {
-// The polymorphic arms read the table of recent calls, which knows nothing of refinements.
-return;
-}
-let plain = !with_block && !call.has(Call::NEEDS_BINDING);
+        // The polymorphic arms read the table of recent calls, which knows nothing of refinements.
+        return;
+    }
+    let plain = !with_block && !call.has(Call::NEEDS_BINDING);
     let direct = direct_entry(vm, method, argc, call);
+    if !varies
+        && !with_block
+        && !has_varied_length
+        && let Some((count, (entry, locals))) = splat_entry(vm, method, argc, call)
+    {
+        *cache = CallCache {
+            class,
+            kind: CallKind::Splat,
+            slot: 0,
+            shape: count,
+            method: Some(*method),
+            entry,
+            locals,
+        };
+        return;
+    }
     let slot_of = |variable| vm.slot_of(receiver, variable);
     let arguments = if plain { CallShape::positional(vm, argc).arguments() } else { &mut [] };
     let special = match (method.shortcut(), method.definition(vm)) {
@@ -199,9 +233,7 @@ pub(super) fn instantiated_class(vm: &Vm, receiver: Value, call: Call) -> Option
 }
 
 pub fn resolve_new(vm: &mut Vm, cache: *mut NewCache, site: Site, argc: u16, call: Call, receiver: Value) {
-    let Some(class) =
-        instantiated_class(vm, receiver, call).filter(|class| matches!(class.allocator(), Allocator::Plain))
-    else {
+    let Some(class) = instantiated_class(vm, receiver, call) else {
         return;
     };
     let Some(method) = class.find_method(vm, sym::INITIALIZE) else { return };
@@ -209,6 +241,12 @@ pub fn resolve_new(vm: &mut Vm, cache: *mut NewCache, site: Site, argc: u16, cal
         [Dependency::Method(sym::NEW), Dependency::Method(sym::INITIALIZE), Dependency::Layout(class.id())]
     {
         vm.engine.watch(site, dependency.key());
+    }
+    if class.id() == ClassId::ARRAY && method.is_core() && !call.has(Call::NEEDS_BINDING) {
+        (cache_of(cache).class, cache_of(cache).kind) = (vm.class_id_of(receiver), CallKind::FilledArray);
+    }
+    if !matches!(class.allocator(), Allocator::Plain) {
+        return;
     }
     let (entry, locals) = direct_entry(vm, method, argc, call).unwrap_or_default();
     let (header, size) = object_layout(class.id(), class.expected_variables(vm));
@@ -219,7 +257,6 @@ pub fn resolve_new(vm: &mut Vm, cache: *mut NewCache, site: Site, argc: u16, cal
         method: Some(method),
         entry,
         run: vm.run_for(size),
-        // SAFETY: a header is eight bytes of integers.
-        header: unsafe { std::mem::transmute::<super::Header, u64>(header) },
+        header: header.to_word(),
     };
 }

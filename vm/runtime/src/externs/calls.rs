@@ -111,7 +111,8 @@ pub fn enter_class_body(vm: &mut Vm, child: ChildId) {
     start(vm, 0, Call::default(), |vm, shape| {
         let (outer, module) = (vm.running_iseq(), shape.receiver());
         let nesting = Array::collect(vm, std::iter::once(module).chain(outer.nesting().iter()));
-        let body = Iseq::new(vm, outer.unit().children[child.0 as usize].clone(), nesting).refined_like(outer);
+        let body =
+            Iseq::new(vm, outer.unit().children[child.0 as usize].clone(), nesting).refined_like(outer);
         vm.enter_body(shape, body, module, Block::NONE)
     });
 }

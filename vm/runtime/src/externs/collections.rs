@@ -33,6 +33,12 @@ pub fn new_array(vm: &mut Vm, items: *mut Value, count: u16) -> Value {
     *Array::from_slice(vm, operands(items, count))
 }
 
+pub fn filled_array(vm: &mut Vm, length: usize, filler: Value) -> Value {
+    let array = Array::with_capacity(vm, length);
+    array.resize(vm, length, filler);
+    *array
+}
+
 pub fn push_values(vm: &mut Vm, array: Value, items: *mut Value, count: u16) -> Result<()> {
     let array = known::<Array>(array);
     array.try_reserve(vm, count.into())?;

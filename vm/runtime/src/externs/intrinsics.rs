@@ -1,14 +1,20 @@
 //! The core methods that `send` has arms for, and the arithmetic that those arms share with them.
 
 use super::CallKind;
-use crate::{ClassId, Method, Module, UnitKind, Value, Vm};
+use crate::{ClassId, Method, Module, Str, UnitKind, Value, Vm};
+
+type MathFunction = fn(f64) -> f64;
 
 /// The functions of `Math` that are defined for every float, so that they cannot raise.
-const TOTAL_FUNCTIONS: [(&[u8], fn(f64) -> f64); 5] =
+const TOTAL_FUNCTIONS: [(&[u8], MathFunction); 5] =
     [(b"sin", f64::sin), (b"cos", f64::cos), (b"tan", f64::tan), (b"atan", f64::atan), (b"exp", f64::exp)];
 
 pub fn math_function(index: u8, x: f64) -> f64 {
     TOTAL_FUNCTIONS[usize::from(index)].1(x)
+}
+
+pub fn float_power(x: f64, y: f64) -> f64 {
+    x.powf(y)
 }
 
 /// `Float#%`: the remainder has the sign of the divisor.
@@ -31,6 +37,7 @@ pub(super) fn intrinsic(
     use CallKind::*;
     let owner = method.owner().attached().and_then(Value::cast::<Module>).unwrap_or(method.owner()).id();
     let name = method.original_name().bytes();
+    let is_ascii = || receiver.cast::<Str>().is_some_and(|string| string.is_ascii(vm));
     let kind = match (vm.class_id_of(receiver), name, arguments) {
         (_, _, [x]) if owner == ClassId::MATH && receiver.is_heap() && x.as_float().is_some() => {
             let total = TOTAL_FUNCTIONS.iter().position(|(held, _)| *held == name);
@@ -51,6 +58,12 @@ pub(super) fn intrinsic(
         (ClassId::ARRAY, b"pop", []) => Pop,
         (ClassId::ARRAY, b"push" | b"append", [_]) => Push,
         (ClassId::STRING, b"getbyte", [_]) => GetByte,
+        (ClassId::STRING, b"length" | b"size", []) if is_ascii() => CharacterCount,
+        (ClassId::STRING, b"ord", []) if is_ascii() => Ordinal,
+        (ClassId::RANGE, b"begin" | b"__begin", []) => RangeFirst,
+        (ClassId::RANGE, b"__fixnum_stop", []) => RangeStop,
+        (ClassId::INTEGER | ClassId::FLOAT, b"**", [exponent]) if exponent.as_fixnum() == Some(2) => Power,
+        (ClassId::FLOAT, b"**", [exponent]) if exponent.as_float().is_some() => Power,
         (_, b"equal?" | b"==", [_]) if owner == ClassId::BASIC_OBJECT => Identical,
         (ClassId::SYMBOL | ClassId::NIL, b"===", [_]) => Identical,
         (_, b"===", [_]) if method.owner().id() == ClassId::MODULE => InstanceTest,

@@ -36,7 +36,7 @@ pub use crate::objects::proc::ProcBody;
 pub use crate::objects::range::RangeBody;
 pub use crate::objects::string::StringBody;
 pub use crate::objects::variables::ObjectBody;
-pub use crate::{ClassId, MAX_LENGTH, Value, Vm};
+pub use crate::{ClassId, MAX_LENGTH, Validity, Value, Vm};
 
 /// An instance variable in a plain object's own cell.
 pub type Slot = Value;

@@ -6,7 +6,7 @@ use superrb_bytecode::{Literal, LiteralId};
 use super::{Frame, Header, cache_of};
 use crate::modules::lookup::Dependency;
 use crate::objects::variables::{holder_of, plain_header};
-use crate::{Array, FrameRef, Hash, Iseq, Module, Result, Str, Symbol, Value, Vm};
+use crate::{Array, FrameRef, Hash, Iseq, Result, Str, Symbol, Value, Vm};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -21,6 +21,27 @@ pub fn resolve_literal(vm: &mut Vm, cache: *mut ValueCache, literal: LiteralId) 
         Literal::String(..) | Literal::Float(_) | Literal::Integer(_) => iseq.literal(vm, literal).ok(),
         _ => iseq.built_literal(vm, literal),
     };
+}
+
+/// For a string of up to eight bytes, all of a copy: `header` is zero for any other literal.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct CopyCache {
+    pub template: ValueCache,
+    pub header: u64,
+    pub text: [u8; 8],
+    pub length: u32,
+}
+
+pub fn resolve_copy(vm: &mut Vm, cache: *mut CopyCache, literal: LiteralId) {
+    let cache = cache_of(cache);
+    resolve_literal(vm, &raw mut cache.template, literal);
+    if let Some(string) = cache.template.value.and_then(Value::cast::<Str>).filter(|string| string.len() <= 8)
+    {
+        cache.text[..string.len()].copy_from_slice(string.bytes(vm));
+        cache.length = string.len() as u32;
+        cache.header = Header { flags: 0.into(), ..string.body().header.clone() }.to_word();
+    }
 }
 
 pub fn literal_value(vm: &mut Vm, literal: LiteralId) -> Result {
@@ -47,7 +68,7 @@ pub enum IvarAccess {
     Present,
     Absent,
     Polymorphic,
-    OfModule,
+    Held,
 }
 
 #[derive(Clone, Copy)]
@@ -64,15 +85,15 @@ pub fn resolve_ivar(vm: &mut Vm, cache: *mut IvarCache, name: Symbol, writing: b
     let (cache, this) = (cache_of(cache), vm.frame().this());
     let slot = vm.slot_of(holder_of(this), name);
     let Some(header) = plain_header(holder_of(this)) else { return };
-    let shape = header.shape.get();
+    let (shape, is_held) = (header.shape.get(), holder_of(this) != this);
     // A variable that was unset at first, as with `||=`, is no sign that shapes will go on varying.
     let varies = match cache.kind {
         IvarAccess::Unknown | IvarAccess::Absent => false,
         IvarAccess::Present => cache.shape != shape,
-        IvarAccess::Polymorphic | IvarAccess::OfModule => true,
+        IvarAccess::Polymorphic | IvarAccess::Held => true,
     };
-    if this.is::<Module>() || varies && slot.is_some() {
-        cache.kind = if this.is::<Module>() { IvarAccess::OfModule } else { IvarAccess::Polymorphic };
+    if is_held || varies && slot.is_some() {
+        cache.kind = if is_held { IvarAccess::Held } else { IvarAccess::Polymorphic };
         cache.slot_by_shape = vm.shapes.get_mut().slot_table(name);
     } else if let Some(slot) = slot {
         *cache = IvarCache { kind: IvarAccess::Present, slot, shape, ..*cache };

@@ -80,6 +80,12 @@ impl Header {
         Self::with(Self::FROZEN, exclusive as u8, Kind::Range as u16, ClassId::RANGE)
     }
 
+    /// The header as it lies in memory.
+    pub(crate) fn to_word(&self) -> u64 {
+        // SAFETY: a header is eight bytes of integers.
+        unsafe { std::mem::transmute_copy(self) }
+    }
+
     /// `None` for a plain object.
     #[inline(always)]
     pub(crate) fn kind(&self) -> Option<Kind> {

@@ -129,7 +129,7 @@ impl<'vm> Tracer<'vm> {
                 Some(Kind::Module) => (*object.pointer::<ModuleBody>()).trace(self),
                 Some(Kind::Method) => (*object.pointer::<MethodBody>()).trace(self),
                 Some(Kind::Iseq) => (*object.pointer::<IseqBody>()).trace(self),
-                Some(Kind::Native) => (*object.pointer::<NativeBody>()).data().trace(self),
+                Some(Kind::Native) => (*object.pointer::<NativeBody>()).trace(self),
                 Some(Kind::Jump) => self.mark((*object.pointer::<JumpBody>()).value),
             }
         }

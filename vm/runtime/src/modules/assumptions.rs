@@ -18,7 +18,7 @@ const RESTS_ON: &[(Assumption, &[ClassId], &[Symbol])] = &[
     (FloatComparison, &[ClassId::FLOAT], COMPARISONS),
     (ArrayAccess, &[ClassId::ARRAY], &[INDEX, INDEX_SET, SHIFT_LEFT]),
     (HashAccess, &[ClassId::HASH], &[INDEX, INDEX_SET]),
-    (StringOperators, &[ClassId::STRING], &[EQUAL, SHIFT_LEFT]),
+    (StringOperators, &[ClassId::STRING], &[EQUAL, INDEX, SHIFT_LEFT]),
     (SpecialEquality, SPECIALS, &[EQUAL]),
     (CaseEquality, SPECIALS, &[CASE_EQUAL]),
     (CaseEquality, &[ClassId::INTEGER, ClassId::STRING], &[CASE_EQUAL]),

@@ -8,7 +8,7 @@ use superrb_bytecode::Insn;
 use crate::calls::builtin::BuiltinFunction;
 use crate::heap::header::{Header, Kind};
 use crate::value::handle;
-use crate::{Array, Iseq, Module, Proc, Symbol, Tracer, Unit, Vm};
+use crate::{Array, Iseq, Module, Proc, Result, Symbol, Tracer, Unit, Value, Vm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Visibility {
@@ -50,6 +50,9 @@ pub enum Definition {
     },
     /// `Proc#call`: runs the receiver, with no frame of its own.
     CallProc,
+    /// `Method#call`: calls the method that this function finds in the receiver, on the object that
+    /// it finds there, with no frame of its own.
+    Redirect(fn(&mut Vm, Value) -> Result<(Value, Method)>),
     /// Only changes the visibility of an inherited method.
     Inherited,
     /// Hides an inherited method, as `undef` does.
@@ -189,6 +192,7 @@ impl Method {
             Definition::Builtin { .. }
             | Definition::Library(_)
             | Definition::Send { .. }
+            | Definition::Redirect(_)
             | Definition::CallProc => true,
             Definition::Bytecode(iseq) => iseq.unit().sealed,
             _ => false,

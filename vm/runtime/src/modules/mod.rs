@@ -16,9 +16,6 @@ use crate::heap::header::{Header, Kind};
 use crate::value::handle;
 use crate::{ClassId, Constant, Method, OrderedMap, Result, Symbol, Tracer, Value, Vm, raise};
 
-/// How many instance variables a module keeps outside the side table.
-const MODULE_VARIABLES: usize = 15;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ModuleKind {
     Module,
@@ -40,7 +37,7 @@ pub struct ModuleBody {
     header: Header,
     /// The plain object that holds the module's instance variables, or nil.
     pub variables: Cell<Value>,
-    pub(crate) id: ClassId,
+    pub id: ClassId,
     kind: ModuleKind,
     superclass: Cell<Option<Module>>,
     allocator: Cell<Allocator>,
@@ -225,7 +222,7 @@ impl Module {
         }
         // An exception has a message, a backtrace and a cause.
         let hidden = if self.inherits(vm.class(ClassId::EXCEPTION)) { 5 } else { 0 };
-        if !self.inherits(vm.class(ClassId::KERNEL)) {
+        if self.is_class() && !self.inherits(vm.class(ClassId::KERNEL)) {
             // Its instances do not answer `nil?`.
             vm.engine.break_assumption(Assumption::DefaultNilTest);
         }
@@ -244,14 +241,6 @@ impl Module {
     pub(crate) fn expect_more_variables(self, vm: &Vm, capacity: usize) {
         if self.expected_variables(vm) <= capacity && capacity < crate::objects::shape::MAX_SLOTS {
             self.reserve_variables(vm, capacity + 1 + capacity / 4);
-        }
-    }
-
-    pub(crate) fn create_variables(self, vm: &Vm) {
-        self.body().variables.set(vm.object_with_room(ClassId::CORE, MODULE_VARIABLES));
-        vm.write_barrier(*self);
-        if self.is_frozen() {
-            self.freeze();
         }
     }
 }

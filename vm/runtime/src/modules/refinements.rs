@@ -22,7 +22,8 @@ impl Iseq {
 
     /// Activates the refinements in `group`, and any that it gains later.
     pub fn activate(self, vm: &Vm, group: Array) {
-        let earlier = self.body().refinements.get().into_iter().flat_map(Array::iter).filter(|&held| held != *group);
+        let earlier =
+            self.body().refinements.get().into_iter().flat_map(Array::iter).filter(|&held| held != *group);
         self.body().refinements.set(Some(Array::collect(vm, std::iter::once(*group).chain(earlier))));
         vm.write_barrier(*self);
         vm.has_refinements.set(true);
@@ -46,11 +47,13 @@ impl Iseq {
     pub fn refined_method(self, vm: &Vm, class: Module, name: Symbol) -> Option<Method> {
         self.body().refinements.get()?;
         let refining = |target: Module| {
-            let mut active = self.refinements().filter(|refinement| refinement.refined_target(vm) == Some(target));
+            let mut active =
+                self.refinements().filter(|refinement| refinement.refined_target(vm) == Some(target));
             active.find_map(|refinement| refinement.find_method(vm, name))
         };
         // A class's refinements come before even the modules that are prepended to it.
-        let mut path = class.superclasses().flat_map(|class| class.own_ancestors().map(move |module| (class, module)));
+        let mut path =
+            class.superclasses().flat_map(|class| class.own_ancestors().map(move |module| (class, module)));
         path.find_map(|(class, module)| match refining(class).or_else(|| refining(module)) {
             None => module.own_method(name).map(|_| None),
             found => Some(found),

@@ -1,7 +1,7 @@
 //! Objects whose state is a Rust value.
 
 use std::any::Any;
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -26,11 +26,18 @@ pub trait NativeData: Any {
 #[repr(C)]
 pub(crate) struct NativeBody {
     header: Header,
+    /// The plain object that holds its instance variables, or nil.
+    variables: Cell<Value>,
     data: Box<UnsafeCell<dyn NativeData>>,
 }
 
 impl NativeBody {
-    pub(crate) fn data(&self) -> &dyn NativeData {
+    pub(crate) fn trace(&self, tracer: &mut Tracer) {
+        tracer.mark(self.variables.get());
+        self.data().trace(tracer);
+    }
+
+    fn data(&self) -> &dyn NativeData {
         // SAFETY: the data is changed only under `&mut Vm`, which no caller lends out meanwhile.
         unsafe { &*self.data.get() }
     }
@@ -55,6 +62,7 @@ impl<T: NativeData> Native<T> {
         vm.account(size_of::<T>());
         let body = NativeBody {
             header: Header::new(Kind::Native, class.id()),
+            variables: Cell::default(),
             data: Box::new(UnsafeCell::new(data)),
         };
         // SAFETY: this is the body of that kind.

@@ -1,13 +1,13 @@
 //! Plain objects and instance variables.
 //!
 //! A plain object keeps its variables in its own cell, as far as they fit. The rest, and those of
-//! other kinds of object, are in a side table. A module keeps its own in a plain object.
+//! other kinds of object, are in a side table. Modules and native objects use a plain object.
 //! A variable whose name does not start with `@` is hidden from Ruby code.
 
 use std::cell::Cell;
 
 use super::shape::MAX_SLOTS;
-use crate::heap::header::Header;
+use crate::heap::header::{Header, Kind};
 use crate::heap::usable_size;
 use crate::{ClassId, Module, Result, Symbol, Value, Vm};
 
@@ -24,10 +24,21 @@ pub(crate) fn object_layout(class: ClassId, slots: usize) -> (Header, usize) {
     (Header::with(0, (size / 8 - 1).min(MAX_SLOTS) as u8, Header::FIRST_SHAPE, class), size)
 }
 
+/// How many instance variables a module or a native object keeps outside the side table.
+const HELD_VARIABLES: usize = 15;
+
+/// The field of a module or a native object for the plain object that holds its variables, or nil.
+#[inline]
+pub(crate) fn holder_field<'a>(object: Value) -> Option<&'a Cell<Value>> {
+    // SAFETY: the bodies of both kinds have that field just after the header.
+    (object.has_kind(Kind::Module) || object.has_kind(Kind::Native))
+        .then(|| unsafe { &*object.pointer::<Cell<Value>>().add(1) })
+}
+
 /// The object whose cell or side table holds the variables of `object`.
 #[inline]
 pub(crate) fn holder_of(object: Value) -> Value {
-    object.cast::<Module>().map_or(object, |module| module.body().variables.get())
+    holder_field(object).map_or(object, Cell::get)
 }
 
 /// The header of `object`, if it is a plain one.
@@ -83,8 +94,12 @@ impl Vm {
 
     /// Sets an instance variable of a heap object, frozen or not.
     pub fn init_ivar(&self, object: Value, name: Symbol, value: Value) {
-        if let Some(module) = object.cast::<Module>().filter(|_| holder_of(object).is_nil()) {
-            module.create_variables(self);
+        if let Some(field) = holder_field(object).filter(|field| field.get().is_nil()) {
+            field.set(self.object_with_room(ClassId::CORE, HELD_VARIABLES));
+            self.write_barrier(object);
+            if object.is_frozen() {
+                field.get().freeze();
+            }
         }
         let holder = holder_of(object);
         let Some(header) = holder.header() else { return };
