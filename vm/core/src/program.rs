@@ -4,7 +4,8 @@ use std::path::Path;
 
 use superrb_compiler::Options;
 use superrb_runtime::{
-    Array, ClassId, Encoding, Iseq, Module, Native, Result, Str, Symbol, Value, Vm, symbol,
+    Array, Block, ClassId, Encoding, Iseq, Method, Module, Native, Rest, Result, Str, Symbol, Value, Vm,
+    raise, sym, symbol,
 };
 
 use crate::eval::binding::Binding;
@@ -85,7 +86,7 @@ pub fn compile(vm: &mut Vm, source: &[u8], path: Option<&Path>, options: &Option
             None => {
                 vm.call(vm.main, symbol!("require"), &[*Str::new(vm, "stringio")])?;
                 let class = vm.constant_at("StringIO")?;
-                vm.call(class, superrb_runtime::sym::NEW, &[*Str::new(vm, source)])?
+                vm.call(class, sym::NEW, &[*Str::new(vm, source)])?
             }
         };
         vm.call(data, symbol!("seek"), &[Value::count(offset)])?;
@@ -133,7 +134,8 @@ pub fn finish(vm: &mut Vm, outcome: Result<()>) -> Termination {
     let mut latest = failure;
     let show = |vm: &mut Vm, exception| {
         if consequence(vm, exception).1 {
-            crate::io::flush_all(vm);
+            // The report comes after the output. If that cannot be written, the report matters more.
+            _ = crate::io::flush_all(vm);
             report(vm, exception);
         }
     };
@@ -145,6 +147,25 @@ pub fn finish(vm: &mut Vm, outcome: Result<()>) -> Termination {
         }
     }
     failure.into_iter().for_each(|exception| show(vm, exception));
-    crate::io::flush_all(vm);
+    if let Some(exception) = crate::io::flush_all(vm).err().and_then(|error| error.exception()) {
+        latest = Some(exception);
+        show(vm, exception);
+    }
     latest.map_or(Termination::Status(0), |exception| consequence(vm, exception).0)
+}
+
+/// Defines `sub`, `gsub`, `chop` and `chomp`, which edit the line in `$_` under `-n` and `-p`.
+pub fn define_line_editors(vm: &Vm) {
+    vm.builtins(ClassId::KERNEL).function(
+        "sub gsub chop chomp",
+        |vm: &mut Vm, _: Value, arguments: Rest, block: Block| {
+            let name = vm.frame().own_method().map_or(sym::EMPTY, Method::original_name);
+            let line = vm.global(symbol!("$_"))?;
+            if !line.is::<Str>() {
+                raise!(vm, TYPE_ERROR, "$_ value need to be String ({} given)", vm.describe_type(line));
+            }
+            let edited = vm.call_with(line, name, arguments.forwarded(), block)?;
+            vm.set_global(symbol!("$_"), edited).map(|()| edited)
+        },
+    );
 }

@@ -108,8 +108,7 @@ impl Vm {
         shown.map_or_else(
             |error| error,
             |shown| {
-                let (class, shown) =
-                    (self.class_of(object).display(self), shown.as_deref().unwrap_or(" ..."));
+                let (class, shown) = (self.class_name_of(object), shown.as_deref().unwrap_or(" ..."));
                 error!(self, FROZEN_ERROR, "can't modify frozen {class}: {shown}").with(
                     self,
                     symbol!("__receiver"),

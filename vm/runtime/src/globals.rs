@@ -16,6 +16,7 @@ pub type GlobalSetter = fn(&mut Vm, Symbol, Value) -> Result<Value>;
 pub(crate) struct Global {
     value: Cell<Value>,
     assigned: Cell<bool>,
+    traced: Cell<bool>,
     getter: Option<GlobalGetter>,
     setter: Option<GlobalSetter>,
 }
@@ -42,7 +43,13 @@ impl Vm {
     ) {
         self.bind_global(
             Symbol::new(name),
-            Rc::new(Global { value: value.into(), assigned: true.into(), getter, setter }),
+            Rc::new(Global {
+                value: value.into(),
+                assigned: true.into(),
+                getter,
+                setter,
+                traced: false.into(),
+            }),
         );
     }
 
@@ -59,7 +66,16 @@ impl Vm {
         let global = self.global_entry(name);
         global.value.set(global.setter.map_or(Ok(value), |setter| setter(self, name, value))?);
         global.assigned.set(true);
+        if global.traced.get() {
+            self.call(self.core, crate::symbol!("global_assigned"), &[name.into(), value])?;
+        }
         Ok(())
+    }
+
+    /// Sets whether each assignment to a variable calls the core object's `global_assigned`.
+    pub fn trace_global(&self, name: Symbol, traced: bool) {
+        self.global_entry(name).traced.set(traced);
+        self.engine.invalidate(Dependency::Global(name).key());
     }
 
     /// What is stored for a variable, whatever its getter would say.
@@ -84,7 +100,7 @@ impl Vm {
     pub(crate) fn global_cell(&self, name: Symbol, writing: bool) -> Option<*mut Value> {
         let global = self.global_entry(name);
         global.assigned.update(|assigned| assigned || writing);
-        (if writing { global.setter.is_none() } else { global.getter.is_none() })
+        (if writing { global.setter.is_none() && !global.traced.get() } else { global.getter.is_none() })
             .then(|| global.value.as_ptr())
     }
 

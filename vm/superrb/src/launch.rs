@@ -58,6 +58,9 @@ fn set_line_switches(vm: &mut Vm, lines: &LineSwitches) -> Result<()> {
     for (variable, given) in [("$-a", lines.split), ("$-l", lines.chomp), ("$-p", lines.print)] {
         vm.store_global(Symbol::new(variable), given.into());
     }
+    if lines.each_line || lines.print {
+        program::define_line_editors(vm);
+    }
     if let Some(code) = lines.separator {
         let separator = match u8::try_from(code) {
             Ok(byte) => *Str::new(vm, [byte]),

@@ -43,8 +43,6 @@ class Proc
       all = earlier + args
       all.size < count ? target.__curried(count, all) : target.call(*all, &block)
     end
-    return body.call if count == 0
-
     lambda? ? ->(*args, &block) { body.call(*args, &block) } : body
   end
 end
@@ -57,10 +55,6 @@ class Method
 
   def >>(following) = to_proc >> following
 
-  def <<(leading)
-    composed = to_proc << leading
-    ->(*args, **keywords, &block) { composed.call(*args, **keywords, &block) }
-  end
-
+  def <<(leading) = to_proc << leading
   def curry(count = nil) = to_proc.curry(count)
 end

@@ -97,8 +97,8 @@ class SignalException
 
       name = "SIG#{Signal.signame(number) || number}" if unnamed
     else
-      raise TypeError, "no implicit conversion of #{signal.class} into Integer" unless unnamed
-      raise TypeError, "no implicit conversion of #{signal.class} into String" unless Symbol === signal || String.try_convert(signal)
+      raise ArgumentError, "wrong number of arguments (given 2, expected 1)" unless unnamed
+      raise ArgumentError, "bad signal type #{signal.class}" unless Symbol === signal || String.try_convert(signal)
 
       bare = (String.try_convert(signal) || signal.to_s).delete_prefix("SIG")
       number = Signal.list[bare] or raise ArgumentError, "unsupported signal 'SIG#{bare}'"

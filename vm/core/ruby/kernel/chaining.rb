@@ -13,9 +13,7 @@ module Kernel
 
   module_function def pp(*objects)
     require "pp"
-  rescue LoadError
-    p(*objects)
-  else
-    pp(*objects)
+    objects.each { |object| PP.pp(object) }
+    objects.size > 1 ? objects : objects[0]
   end
 end

@@ -163,8 +163,11 @@ fn of_object(vm: &mut Vm, receiver: Value, name: Symbol, public_only: bool) -> R
         // Calling an undefined entry goes to `method_missing`.
         Method::new(vm, class, name, Visibility::Public, Definition::Undefined)
     } else {
-        let message = format!("undefined method '{name}' for {}", vm.describe_receiver(receiver));
-        return Err(vm.name_error(ClassId::NAME_ERROR, &message, receiver, name));
+        return Err(undefined_error(vm, class, name).with(
+            vm,
+            superrb_runtime::symbol!("__receiver"),
+            receiver,
+        ));
     };
     Ok(MethodObject { method, receiver: Some(receiver), class }.wrap(vm))
 }
@@ -176,7 +179,7 @@ fn singleton_method(vm: &mut Vm, this: Value, name: Symbol) -> Result<Object> {
     {
         return Ok(MethodObject { method, receiver: Some(this), class }.wrap(vm));
     }
-    let message = format!("undefined singleton method '{name}' for {}", vm.inspect(this)?);
+    let message = format!("undefined singleton method '{name}' for '{}'", vm.inspect(this)?);
     Err(vm.name_error(ClassId::NAME_ERROR, &message, this, name))
 }
 

@@ -93,11 +93,10 @@ fn inspect(vm: &mut Vm, this: Proc) -> Result<Str> {
     text.pop();
     if this.origin().as_symbol().is_some() {
         text += &format!("(&{})", vm.inspect(this.origin())?);
-    } else if let Some(unit) = source_of(vm, this) {
-        text += &format!(" {}:{}", unit.file, unit.line);
+    } else if !this.iseq().unit().sealed {
+        text += &format!(" {}:{}", this.iseq().unit().file, this.iseq().unit().line);
     }
-    text += if this.is_lambda() { " (lambda)" } else { "" };
-    text += if method_behind(vm, this).is_some() { " from method>" } else { ">" };
+    text += if this.is_lambda() { " (lambda)>" } else { ">" };
     Ok(Str::encoded(vm, text.as_bytes(), Encoding::Binary))
 }
 

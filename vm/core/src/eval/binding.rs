@@ -6,7 +6,7 @@ use std::rc::Rc;
 use superrb_compiler::{Kind, Options};
 use superrb_runtime::{
     Array, ClassId, Definee, FrameRef, Iseq, Native, NativeData, OrNil, Proc, Result, Str, Symbol, Tracer,
-    Unit, Value, Vm, raise,
+    Unit, UnitKind, Value, Vm, raise,
 };
 
 use super::Text;
@@ -63,6 +63,14 @@ pub(super) fn install(vm: &Vm) {
             let (name, scope) = (checked_name(vm, this, name)?, scope_of(vm, this)?);
             Ok(find(vm, scope, name).is_some())
         })
+        .method("implicit_parameters", |vm: &mut Vm, this: Native<Binding>| {
+            implicit_parameters(vm, this)
+                .map(|found| Array::collect(vm, found.into_iter().map(|(name, _)| name)))
+        })
+        .method("implicit_parameter_defined?", |vm: &mut Vm, this: Native<Binding>, name: Symbol| {
+            implicit_parameter(vm, this, name).map(|value| value.is_some())
+        })
+        .method("implicit_parameter_get", implicit_parameter_get)
         .method("local_variable_get", local_variable_get)
         .method("local_variable_set", local_variable_set);
     vm.builtins(ClassId::KERNEL)
@@ -151,8 +159,7 @@ fn local_variable_get(vm: &mut Vm, this: Native<Binding>, name: Value) -> Result
     if let Some((frame, index)) = find(vm, scope, name) {
         return Ok(frame.local(index));
     }
-    let message = format!("local variable '{name}' is not defined for {}", vm.inspect(*this)?);
-    Err(vm.name_error(ClassId::NAME_ERROR, &message, *this, name))
+    undefined(vm, this, "local variable", name)
 }
 
 fn local_variable_set(vm: &mut Vm, this: Native<Binding>, name: Value, value: Value) -> Result {
@@ -164,11 +171,46 @@ fn local_variable_set(vm: &mut Vm, this: Native<Binding>, name: Value, value: Va
         let template = super::compile(vm, b"_ = nil", &options)?.unit;
         let unit =
             Unit { locals: [name].into(), label: scope.iseq().unit().label, ..Rc::unwrap_or_clone(template) };
-        run(vm, this, scope, Iseq::new(vm, Rc::new(unit), scope.iseq().nesting()).refined_like(scope.iseq()))?;
+        run(
+            vm,
+            this,
+            scope,
+            Iseq::new(vm, Rc::new(unit), scope.iseq().nesting()).refined_like(scope.iseq()),
+        )?;
     }
     let scope = scope_of(vm, this)?;
     if let Some((frame, index)) = find(vm, scope, name) {
         frame.set_local(vm, index, value);
     }
     Ok(value)
+}
+
+/// `it` or the numbered parameters of the block that the binding was made in, with their values.
+fn implicit_parameters(vm: &mut Vm, binding: Native<Binding>) -> Result<Vec<(Symbol, Value)>> {
+    let scope = scope_of(vm, binding)?;
+    let is_written = |frame: &FrameRef| frame.iseq().is_some_and(|iseq| iseq.unit().kind != UnitKind::Eval);
+    let block = scope.frame(vm).and_then(|frame| frame.scopes().find(is_written));
+    let own = variables(block).take_while(|&(_, frame, _)| Some(frame) == block);
+    let implicit = own.filter_map(|(name, frame, index)| match name.bytes() {
+        b"%it" => Some((Symbol::new("it"), frame.local(index))),
+        bytes => is_numbered_parameter(bytes).then(|| (name, frame.local(index))),
+    });
+    Ok(implicit.collect())
+}
+
+fn implicit_parameter(vm: &mut Vm, binding: Native<Binding>, name: Symbol) -> Result<Option<Value>> {
+    let suits = |name: &[u8]| name == b"it" || is_numbered_parameter(name);
+    names::checked(vm, *binding, name.into(), suits, |name| {
+        format!("'{name}' is not an implicit parameter")
+    })?;
+    Ok(implicit_parameters(vm, binding)?.into_iter().find(|&(held, _)| held == name).map(|(_, value)| value))
+}
+
+fn implicit_parameter_get(vm: &mut Vm, this: Native<Binding>, name: Symbol) -> Result {
+    implicit_parameter(vm, this, name)?.map_or_else(|| undefined(vm, this, "implicit parameter", name), Ok)
+}
+
+fn undefined(vm: &mut Vm, binding: Native<Binding>, kind: &str, name: Symbol) -> Result {
+    let message = format!("{kind} '{name}' is not defined for {}", vm.inspect(*binding)?);
+    Err(vm.name_error(ClassId::NAME_ERROR, &message, *binding, name))
 }

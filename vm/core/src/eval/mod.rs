@@ -72,7 +72,8 @@ impl Text {
         let options = Options {
             file,
             line,
-            kind: Kind::Eval { scopes }, refined: scope.iseq().refinements().next().is_some(),
+            kind: Kind::Eval { scopes },
+            refined: scope.iseq().refinements().next().is_some(),
             encoding: self.source.encoding(),
             ..Options::default()
         };

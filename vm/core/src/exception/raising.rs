@@ -29,7 +29,7 @@ fn from_arguments(vm: &mut Vm, arguments: Arguments) -> Result {
     let runtime_error = vm.class(ClassId::RUNTIME_ERROR);
     let (maker, message, backtrace) = match *arguments.values {
         [] if vm.handled_error.is_nil() => {
-            return vm.instantiate(runtime_error, &[*Str::new(vm, "unhandled exception")]);
+            return vm.instantiate(runtime_error, &[*Str::new(vm, "")]);
         }
         [] => return Ok(vm.handled_error),
         [only] => match vm.try_string(only)? {
@@ -77,6 +77,7 @@ pub(crate) fn exception_for(vm: &mut Vm, mut arguments: Arguments) -> Result {
             raise!(vm, TYPE_ERROR, "exception object expected")
         }
         Some(cause) if cause == exception => {}
+        Some(Value::NIL) if causes(vm, exception).next().is_some() => {}
         Some(cause) if causes(vm, cause).any(|earlier| earlier == exception) => {
             raise!(vm, ARGUMENT_ERROR, "circular causes")
         }

@@ -115,7 +115,7 @@ impl Style {
             let skipped = head..lines.len() - tail;
             lines.splice(skipped.clone(), [format!("\t ... {} levels...\n", skipped.len())]);
         }
-        lines.insert(0, if entries.is_empty() { headline } else { ended(headline) });
+        lines.insert(0, ended(headline));
         if self.innermost_last {
             lines.reverse();
         }
@@ -148,9 +148,6 @@ fn full_message(vm: &mut Vm, this: Value, keywords: Keywords) -> Result<String> 
     );
     let mut parts =
         chain.iter().map(|exception| style.describe(vm, exception)).collect::<Result<Vec<_>>>()?;
-    if parts.len() > 1 {
-        parts = parts.into_iter().map(ended).collect();
-    }
     if innermost_last {
         let title = if highlight { format!("{BOLD}Traceback{PLAIN}") } else { "Traceback".into() };
         parts.push(format!("{title} (most recent call last):\n"));

@@ -8,6 +8,7 @@ mod copying;
 mod identity;
 pub(crate) mod object;
 mod specials;
+mod tracing;
 mod variables;
 
 use superrb_runtime::Vm;
@@ -21,5 +22,6 @@ pub(crate) fn install(vm: &Vm) {
     identity::install(vm);
     object::install(vm);
     specials::install(vm);
+    tracing::install(vm);
     variables::install(vm);
 }

@@ -84,7 +84,8 @@ pub(crate) fn responds_to_missing(
 
 fn respond_to(vm: &mut Vm, this: Value, name: Symbol, include_all: Option<bool>) -> Result<bool> {
     let include_all = include_all == Some(true);
-    match vm.find_method(this, name) {
+    let refined = || crate::module::refinements::seen_by_caller(vm, vm.class_of(this), name);
+    match vm.find_method(this, name).or_else(refined) {
         Some(method) if include_all || method.visibility() == Visibility::Public => Ok(true),
         _ => responds_to_missing(vm, this, name, include_all),
     }

@@ -38,7 +38,7 @@ fn register(vm: &mut Vm, module: Module, name: Symbol, file: Value) -> Result<()
         raise!(vm, ARGUMENT_ERROR, "empty file name");
     }
     vm.check_frozen(*module)?;
-    if module.own_constant(name).is_some() {
+    if module.own_constant(name).is_some() && file_to_load(vm, module, name)?.is_none() {
         return Ok(());
     }
     let (table, file) = (files(vm, module).unwrap_or_else(|| Hash::new(vm)), super::path_string(vm, &file));
@@ -58,7 +58,7 @@ fn file_to_load(vm: &mut Vm, module: Module, name: Symbol) -> Result<Option<Str>
     let registered = || files(vm, module)?.get_simple(vm, name.into())??.cast::<Str>();
     let Some(file) = is_pending(module, name).then(registered).flatten() else { return Ok(None) };
     let status = super::status(vm, &super::string_path(vm, file))?;
-    Ok(matches!(status, Status::Ready(..) | Status::Missing).then_some(file))
+    Ok(matches!(status, Status::Ready(..) | Status::Elsewhere | Status::Missing).then_some(file))
 }
 
 /// Whether `module` itself has the constant, or can still load it.
@@ -78,9 +78,8 @@ fn pending_file(vm: &mut Vm, this: Module, name: Symbol, inherit: Option<bool>) 
 pub(crate) fn load(vm: &mut Vm, module: Module, name: Symbol) -> Result<()> {
     let Some(file) = file_to_load(vm, module, name)? else { return Ok(()) };
     let require = |vm: &mut Vm| vm.call(vm.main, symbol!("require"), &[*file]);
-    if vm.guard_recursion(symbol!("autoload"), *module, name.into(), require)?.is_some()
-        && is_pending(module, name)
-    {
+    let thread = super::current_thread(vm)?;
+    if vm.guard_recursion(name, *module, thread, require)?.is_some() && is_pending(module, name) {
         module.remove_constant(vm, name);
         let expected =
             format!("Expected {} to define {}::{name} but it didn't", file.lossy(vm), module.display(vm));

@@ -8,6 +8,8 @@ pub(crate) enum Feature {
     Core,
     Native(fn(&mut Vm) -> Result<()>),
     Ruby(&'static str),
+    /// Ruby code that does the usual work of a standard library, if the load path does not have that.
+    StandIn(&'static str),
 }
 
 /// One row to a line, since this file merges by union.
@@ -40,5 +42,6 @@ pub(super) const FEATURES: &[(&str, Feature)] = &[
     ("digest/sha1", Feature::Ruby("require 'digest'")),
     ("digest/sha2", Feature::Ruby("require 'digest'")),
     ("io/wait", Feature::Core),
+    ("pp", Feature::StandIn(include_str!("../../lib/pp.rb"))),
     ("objspace", Feature::Native(crate::memory::install_objspace)),
 ];

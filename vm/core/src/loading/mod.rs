@@ -21,13 +21,16 @@ use search::Found;
 const HINT: &str = "superrb has no standard library of its own beyond the built-in one. \
                     Pass --ruby-libs to borrow an installed Ruby's library and gems, or --bundle for a project's bundle.";
 
+/// How long a thread waits before it looks again at a file that another is loading.
+const PAUSE_SECONDS: f64 = 0.001;
+
 #[derive(Default)]
 pub(crate) struct Loader {
     /// `$LOADED_FEATURES` as it was when `loaded` was last brought up to date.
     indexed: Vec<Value>,
     loaded: HashSet<PathBuf>,
-    /// The files that are being required, outermost first.
-    in_progress: Vec<PathBuf>,
+    /// The files that are being required, and by which thread.
+    in_progress: HashMap<PathBuf, Value>,
     /// The real path of each file that has been run, by the name that `__FILE__` gives.
     real_paths: HashMap<Rc<str>, PathBuf>,
     /// By its real path, the name under which each file was required.
@@ -41,7 +44,7 @@ impl NativeData for Loader {
     }
 
     fn trace(&self, tracer: &mut Tracer) {
-        tracer.mark_all(self.indexed.iter().copied());
+        tracer.mark_all(self.indexed.iter().chain(self.in_progress.values()).copied());
     }
 }
 
@@ -129,13 +132,20 @@ fn indexed_loader(vm: &mut Vm) -> Native<Loader> {
 enum Status {
     Loaded,
     Loading(PathBuf),
+    /// Another thread is loading it.
+    Elsewhere,
     /// With the name that `$LOADED_FEATURES` is to hold.
     Ready(PathBuf, Found),
     Missing,
 }
 
+fn current_thread(vm: &mut Vm) -> Result {
+    let class = vm.constant_at("Thread")?;
+    vm.call(class, symbol!("current"), &[])
+}
+
 fn status(vm: &mut Vm, feature: &Path) -> Result<Status> {
-    let found = search::feature(vm, feature)?;
+    let (found, thread) = (search::feature(vm, feature)?, current_thread(vm)?);
     let loader = indexed_loader(vm).get(vm);
     let name = match &found {
         _ if !search::is_explicit(feature)
@@ -160,7 +170,8 @@ fn status(vm: &mut Vm, feature: &Path) -> Result<Status> {
         {
             Status::Loaded
         }
-        _ if loader.in_progress.contains(&name) => Status::Loading(name),
+        _ if loader.in_progress.get(&name) == Some(&thread) => Status::Loading(name),
+        _ if loader.in_progress.contains_key(&name) => Status::Elsewhere,
         Some(found) => Status::Ready(name, found),
         None => Status::Missing,
     })
@@ -172,24 +183,27 @@ fn load_error(vm: &Vm, feature: &Path, remark: &str) -> Error {
 }
 
 fn require(vm: &mut Vm, feature: &Path) -> Result<bool> {
-    let (name, found) = match status(vm, feature)? {
-        Status::Ready(name, found) => (name, found),
-        Status::Loaded => return Ok(false),
-        Status::Loading(name) => {
-            let message =
-                format!("loading in progress, circular require considered harmful - {}", name.display());
-            return crate::warning::warn_verbose(vm, &message).map(|()| false);
-        }
-        Status::Missing if search::is_explicit(feature) => return Err(load_error(vm, feature, "")),
-        Status::Missing => {
-            return Err(load_error(vm, feature, "").with(vm, symbol!("__hint"), Str::new(vm, HINT)));
+    let (name, found) = loop {
+        match status(vm, feature)? {
+            Status::Ready(name, found) => break (name, found),
+            Status::Elsewhere => _ = vm.call(vm.main, symbol!("sleep"), &[vm.float(PAUSE_SECONDS)])?,
+            Status::Loaded => return Ok(false),
+            Status::Loading(name) => {
+                let message =
+                    format!("loading in progress, circular require considered harmful - {}", name.display());
+                return crate::warning::warn_verbose(vm, &message).map(|()| false);
+            }
+            Status::Missing if search::is_explicit(feature) => return Err(load_error(vm, feature, "")),
+            Status::Missing => {
+                return Err(load_error(vm, feature, "").with(vm, symbol!("__hint"), Str::new(vm, HINT)));
+            }
         }
     };
-    let loader = vm.state::<Loader>();
-    loader.get_mut(vm).in_progress.push(name.clone());
+    let (loader, thread) = (vm.state::<Loader>(), current_thread(vm)?);
+    loader.get_mut(vm).in_progress.insert(name.clone(), thread);
     let outcome = match found {
         Found::Source(path) => run_file(vm, &path, None),
-        Found::BuiltIn(name, Feature::Ruby(source)) => {
+        Found::BuiltIn(name, Feature::Ruby(source) | Feature::StandIn(source)) => {
             run(vm, format!("<internal:{name}>").into(), source.as_bytes(), None)
         }
         Found::BuiltIn(_, Feature::Native(install)) => install(vm),
@@ -198,7 +212,7 @@ fn require(vm: &mut Vm, feature: &Path) -> Result<bool> {
             Err(load_error(vm, feature, " (it is a C extension, which superrb does not run)"))
         }
     };
-    loader.get_mut(vm).in_progress.retain(|other| *other != name);
+    loader.get_mut(vm).in_progress.remove(&name);
     outcome?;
     global_list(vm, symbol!("$LOADED_FEATURES")).push(vm, path_string(vm, &name));
     if let Ok(real) = name.canonicalize() {

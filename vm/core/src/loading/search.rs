@@ -65,11 +65,15 @@ pub(super) fn file(vm: &mut Vm, name: &Path) -> Result<Option<PathBuf>> {
 pub(super) fn feature(vm: &mut Vm, name: &Path) -> Result<Option<Found>> {
     let bytes = name.as_os_str().as_bytes();
     let bare = bytes.strip_suffix(b".rb").or_else(|| bytes.strip_suffix(b".so")).unwrap_or(bytes);
-    if let Some(&(name, feature)) = FEATURES.iter().find(|(known, _)| known.as_bytes() == bare) {
-        return Ok(Some(Found::BuiltIn(name, feature)));
+    let built_in = FEATURES
+        .iter()
+        .find(|(known, _)| known.as_bytes() == bare)
+        .map(|&(name, feature)| Found::BuiltIn(name, feature));
+    if !matches!(built_in, None | Some(Found::BuiltIn(_, Feature::StandIn(_)))) {
+        return Ok(built_in);
     }
-    if let Some(path) = file(vm, &with_ruby_extension(name))? {
-        return Ok(Some(Found::Source(path)));
+    match file(vm, &with_ruby_extension(name))?.map(Found::Source).or(built_in) {
+        None => Ok(file(vm, &with_suffix(name, ".so"))?.map(Found::Extension)),
+        found => Ok(found),
     }
-    Ok(file(vm, &with_suffix(name, ".so"))?.map(Found::Extension))
 }

@@ -58,12 +58,6 @@ fn warn_deprecated(vm: &mut Vm, module: Module, name: Symbol) -> Result<()> {
 
 /// Sets a constant as an assignment does.
 pub(crate) fn assign(vm: &mut Vm, module: Module, name: Symbol, value: Value) -> Result<()> {
-    assign_quietly(vm, module, name, value)?;
-    announce(vm, module, name)
-}
-
-/// As [`assign`], leaving it to the caller to [`announce`] the constant.
-pub(crate) fn assign_quietly(vm: &mut Vm, module: Module, name: Symbol, value: Value) -> Result<()> {
     vm.check_frozen(*module)?;
     let previous = module.own_constant(name);
     if let Some(previous) = previous.as_ref().filter(|previous| previous.value != Value::UNDEF) {
@@ -75,7 +69,7 @@ pub(crate) fn assign_quietly(vm: &mut Vm, module: Module, name: Symbol, value: V
     let entry =
         Constant { value, location: vm.caller_location(), ..previous.unwrap_or(Constant::new(value)) };
     module.put_constant(vm, name, entry);
-    Ok(())
+    announce(vm, module, name)
 }
 
 pub(crate) fn announce(vm: &mut Vm, module: Module, name: Symbol) -> Result<()> {

@@ -186,7 +186,13 @@ pub(crate) fn undefined_error(vm: &Vm, module: Module, name: Symbol) -> Error {
 /// The method that a directive in the body of `module` means. A module also sees those of `Object`, and a
 /// refinement those of its target.
 pub(super) fn find_for_directive(vm: &Vm, module: Module, name: Symbol) -> Result<Method> {
-    let fallback = || module.refined_target(vm).unwrap_or(vm.class(ClassId::OBJECT)).find_method(vm, name).filter(|_| !module.is_class());
+    let fallback = || {
+        module
+            .refined_target(vm)
+            .unwrap_or(vm.class(ClassId::OBJECT))
+            .find_method(vm, name)
+            .filter(|_| !module.is_class())
+    };
     module.find_method(vm, name).or_else(fallback).ok_or_else(|| undefined_error(vm, module, name))
 }
 

@@ -8,7 +8,7 @@ pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::MODULE)
         .method("include", include)
         .method("prepend", |vm: &mut Vm, this: Value, modules: Rest| {
-            mix(vm, this, &modules, [symbol!("prepend_features"), symbol!("prepended")])
+            mix(vm, "prepend", this, &modules, [symbol!("prepend_features"), symbol!("prepended")])
         })
         .private("append_features", |vm: &mut Vm, this: Value, target: Module| {
             accept(vm, this, target, "include").map(|module| target.include(vm, module)).map(|()| this)
@@ -29,7 +29,7 @@ pub(super) fn install(vm: &Vm) {
             mixin(vm, module).map(|module| module != this && this.inherits(module))
         });
     vm.builtins(ClassId::KERNEL).method("extend", |vm: &mut Vm, this: Value, modules: Rest| {
-        mix(vm, this, &modules, [symbol!("extend_object"), symbol!("extended")])
+        mix(vm, "extend object with", this, &modules, [symbol!("extend_object"), symbol!("extended")])
     });
 }
 
@@ -52,15 +52,19 @@ fn accept(vm: &mut Vm, module: Value, target: Module, action: &str) -> Result<Mo
 }
 
 pub(super) fn include(vm: &mut Vm, this: Value, modules: Rest) -> Result {
-    mix(vm, this, &modules, [symbol!("append_features"), symbol!("included")])
+    mix(vm, "include", this, &modules, [symbol!("append_features"), symbol!("included")])
 }
 
 /// Calls each of `steps` on each module, the last module first.
-fn mix(vm: &mut Vm, target: Value, modules: &[Value], steps: [Symbol; 2]) -> Result {
+fn mix(vm: &mut Vm, action: &str, target: Value, modules: &[Value], steps: [Symbol; 2]) -> Result {
     if modules.is_empty() {
         return Err(vm.arity_error(0, 1, None));
     }
-    modules.iter().try_for_each(|&module| mixin(vm, module).map(drop))?;
+    for &module in modules {
+        if mixin(vm, module)?.refined_target(vm).is_some() {
+            raise!(vm, TYPE_ERROR, "Cannot {action} refinement");
+        }
+    }
     for &module in modules.iter().rev() {
         steps.into_iter().try_for_each(|step| vm.call(module, step, &[target]).map(drop))?;
     }

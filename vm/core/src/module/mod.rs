@@ -61,15 +61,8 @@ pub(crate) fn check_modifiable(vm: &mut Vm, module: Module) -> Result<()> {
     if !module.is_frozen() && !(subject.is_heap() && subject.is_frozen()) {
         return Ok(());
     }
-    let description = match (module.attached().is_some(), subject.cast::<Module>().map(Module::is_class)) {
-        (_, None) => "object",
-        (true, Some(true)) => "Class",
-        (true, Some(false)) => "Module",
-        (false, Some(true)) => "class",
-        (false, Some(false)) => "module",
-    };
     let shown = vm.to_s(subject)?;
-    let message = format!("can't modify frozen {description}: {}", shown.lossy(vm));
+    let message = format!("can't modify frozen {}: {}", vm.class_name_of(subject), shown.lossy(vm));
     Err(vm.error(vm.class(ClassId::FROZEN_ERROR), message).with(vm, symbol!("__receiver"), subject))
 }
 

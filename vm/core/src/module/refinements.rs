@@ -1,7 +1,8 @@
 //! `refine`, `using` and `Refinement`. The runtime looks refined methods up.
 
 use superrb_runtime::{
-    Array, Block, ClassId, Definee, Definition, Iseq, Method, Module, Proc, Rest, Result, Symbol, UnitKind, Value, Vm, raise, symbol,
+    Array, Block, ClassId, Definee, Definition, Iseq, Method, Module, Proc, Rest, Result, Symbol, UnitKind,
+    Value, Vm, raise, symbol,
 };
 
 use super::mixins::mixin;
@@ -10,7 +11,9 @@ pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::MODULE)
         .private("refine", refine)
         .private("using", module_using)
-        .method("refinements", |vm: &mut Vm, this: Module| Array::collect(vm, own(vm, this).into_iter().flat_map(Array::iter)))
+        .method("refinements", |vm: &mut Vm, this: Module| {
+            Array::collect(vm, own(vm, this).into_iter().flat_map(Array::iter))
+        })
         .singleton("used_refinements", |vm: &mut Vm, _: Value| Array::collect(vm, active(vm)))
         .singleton("used_modules", |vm: &mut Vm, _: Value| {
             let mut seen = std::collections::HashSet::new();
@@ -21,12 +24,17 @@ pub(super) fn install(vm: &Vm) {
     vm.builtins_of(refinement_class(vm))
         .method("target", |vm: &mut Vm, this: Module| this.refined_target(vm))
         .method("to_s inspect", |vm: &mut Vm, this: Module| {
-            let [target, namespace] = [symbol!("__target"), symbol!("__namespace")].map(|name| vm.ivar(*this, name).unwrap_or_default());
+            let [target, namespace] = [symbol!("__target"), symbol!("__namespace")]
+                .map(|name| vm.ivar(*this, name).unwrap_or_default());
             Ok(format!("#<refinement:{}@{}>", vm.inspect(target)?, vm.inspect(namespace)?))
         })
         .private("import_methods", import_methods)
-        .method("include", |vm: &mut Vm, _: Value, _: Rest| -> Result { raise!(vm, TYPE_ERROR, "Refinement#include has been removed") })
-        .method("prepend", |vm: &mut Vm, _: Value, _: Rest| -> Result { raise!(vm, TYPE_ERROR, "Refinement#prepend has been removed") })
+        .method("include", |vm: &mut Vm, _: Value, _: Rest| -> Result {
+            raise!(vm, TYPE_ERROR, "Refinement#include has been removed")
+        })
+        .method("prepend", |vm: &mut Vm, _: Value, _: Rest| -> Result {
+            raise!(vm, TYPE_ERROR, "Refinement#prepend has been removed")
+        })
         .undefine("append_features prepend_features extend_object");
     vm.builtins(ClassId::CORE).method("refined_block", refined_block);
 }
@@ -63,7 +71,8 @@ fn refine(vm: &mut Vm, this: Module, target: Value, body: Block) -> Result<Modul
     };
     let group = own(vm, this).unwrap_or_else(|| Array::new(vm));
     vm.init_ivar(*this, symbol!("__refinements"), *group);
-    let existing = group.iter().filter_map(Value::cast::<Module>).find(|held| held.refined_target(vm) == Some(target));
+    let existing =
+        group.iter().filter_map(Value::cast::<Module>).find(|held| held.refined_target(vm) == Some(target));
     let refinement = existing.unwrap_or_else(|| {
         let made = Module::new_module(vm, refinement_class(vm));
         vm.init_ivar(*made, symbol!("__target"), *target);
@@ -81,14 +90,17 @@ fn using(vm: &Vm, namespace: Value) -> Result<()> {
     if namespace.refined_target(vm).is_some() {
         raise!(vm, ARGUMENT_ERROR, "refinement module is not allowed");
     }
-    let group = Array::collect(vm, namespace.ancestors().filter_map(|module| own(vm, module)).flat_map(Array::iter));
+    let group =
+        Array::collect(vm, namespace.ancestors().filter_map(|module| own(vm, module)).flat_map(Array::iter));
     caller_code(vm).inspect(|code| code.activate(vm, group));
     Ok(())
 }
 
 fn module_using(vm: &mut Vm, this: Value, namespace: Value) -> Result {
     match vm.caller_frame() {
-        Some(frame) if frame.own_method().is_some() => raise!(vm, RUNTIME_ERROR, "Module#using is not permitted in methods"),
+        Some(frame) if frame.own_method().is_some() => {
+            raise!(vm, RUNTIME_ERROR, "Module#using is not permitted in methods")
+        }
         Some(frame) if frame.this() == this => using(vm, namespace).map(|()| this),
         _ => raise!(vm, RUNTIME_ERROR, "Module#using is not called on self"),
     }
@@ -96,7 +108,9 @@ fn module_using(vm: &mut Vm, this: Value, namespace: Value) -> Result {
 
 fn main_using(vm: &mut Vm, this: Value, namespace: Value) -> Result {
     let is_top = |kind| matches!(kind, UnitKind::Top | UnitKind::Eval);
-    if !vm.caller_frame().is_some_and(|frame| frame.scopes().filter_map(|scope| scope.iseq()).all(|code| is_top(code.unit().kind))) {
+    if !vm.caller_frame().is_some_and(|frame| {
+        frame.scopes().filter_map(|scope| scope.iseq()).all(|code| is_top(code.unit().kind))
+    }) {
         raise!(vm, RUNTIME_ERROR, "main.using is permitted only at toplevel");
     }
     using(vm, namespace).map(|()| this)
@@ -105,7 +119,10 @@ fn main_using(vm: &mut Vm, this: Value, namespace: Value) -> Result {
 fn import_methods(vm: &mut Vm, this: Module, modules: Rest) -> Result<Module> {
     for module in modules.iter().map(|&module| mixin(vm, module)).collect::<Result<Vec<_>>>()? {
         if module.ancestors().count() > 1 {
-            let message = format!("{} has ancestors, but Refinement#import_methods doesn't import their methods", module.display(vm));
+            let message = format!(
+                "{} has ancestors, but Refinement#import_methods doesn't import their methods",
+                module.display(vm)
+            );
             crate::warning::warn(vm, &message)?;
         }
     }

@@ -64,9 +64,8 @@ fn open_class(
     }
     let superclass = superclass.unwrap_or(*vm.class(ClassId::OBJECT));
     let class = new_subclass(vm, superclass)?;
-    constants::assign_quietly(vm, outer, name, *class)?;
+    constants::assign(vm, outer, name, *class)?;
     vm.call(superclass, symbol!("inherited"), &[*class])?;
-    constants::announce(vm, outer, name)?;
     Ok(class)
 }
 

@@ -57,7 +57,10 @@ impl Vm {
     ) -> Result<()> {
         self.poll()?;
         let (unit, parameters) = (iseq.unit(), &iseq.unit().parameters);
+        // Packing drops an empty `**`, which then does not keep a lone array from being spread.
+        let packed = !parameters.takes_keywords() && call.pack_keywords(self)?;
         if callee.lenient
+            && !packed
             && parameters.spreads_array
             && call.count == 1
             && call.keywords == Passed::Nothing
@@ -65,7 +68,7 @@ impl Vm {
         {
             call.spread(self, array)?;
         }
-        if !parameters.takes_keywords() && call.pack_keywords(self)? {
+        if packed {
             if parameters.keyword_rest == KeywordRest::Forbidden {
                 raise!(self, ARGUMENT_ERROR, "no keywords accepted");
             }

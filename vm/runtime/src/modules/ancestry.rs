@@ -76,6 +76,8 @@ impl Module {
         vm.write_barrier(*self);
         for incoming in added {
             incoming.body().mixed_in.set(true);
+            // Lookups that went past this place will now go through the newcomer.
+            incoming.body().observed.update(|observed| observed || self.body().observed.get());
             self.methods_changed(vm, incoming);
             incoming.constants().into_iter().for_each(|(name, _)| vm.constant_changed(name));
         }
