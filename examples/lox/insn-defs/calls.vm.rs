@@ -33,7 +33,10 @@ fn enter_method(frame: *Frame, method: Value, this: Value, entry: Pc) -> ! {
     enter(frame, entry)
 }
 
-extern fn call_native(vm, callee: Value, count: u32) -> Value [raises];
+extern const CLOCK: Value = Value::CLOCK;
+
+extern fn seconds(vm) -> f64 [writes];
+extern fn refuse_call(vm, callee: Value, count: u32) [transfers];
 
 /// Calls the value in `base` with `count` arguments.
 insn call(base: Register, count: u32) (--) {
@@ -55,7 +58,8 @@ insn call(base: Register, count: u32) (--) {
         let entry = entry_of(address(bound.method) as *Closure, count);
         enter_method(frame_at(base), bound.method, bound.receiver, entry)
     }
-    else { r[base] = call_native(vm, r[base], count) }
+    clock if count == 0 { guard r[base] == CLOCK; r[base] = Number(seconds(vm)) }
+    else { transfer refuse_call(vm, r[base], count) }
 }
 
 fn give(result: Value) -> ! {

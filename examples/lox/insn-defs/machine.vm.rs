@@ -28,6 +28,7 @@ fn as_float(v: Value) -> f64 { f64::from_bits(v as u64) }
 
 repr Number: f64 { test(v) = (v as u64) < NIL as u64, unbox(v) = as_float(v), box(x) = x.to_bits() as Value }
 
+extern const TEXT: u64 = Text::TAG;
 extern const INSTANCE: u64 = Instance::TAG;
 extern const CLOSURE: u64 = Closure::TAG;
 extern const CLASS: u64 = Class::TAG;

@@ -39,7 +39,8 @@ insn class(to: Register, name: Value) (--) = { r[to] = new_class(vm, fp, name) }
 insn inherit(class: Register, superclass: Register) (--) = { copy_methods(vm, r[class], r[superclass]) }
 insn method(class: Register, name: Name, from: Register) (--) = { add_method(r[class], name, r[from]) }
 
-/// The one shape that a site has met, if it has the field (`found`) or gains it (`successor`).
+/// The last shape that a site met. `found` says that it has the field and is the only one met, and
+/// `successor` is what it becomes by gaining the field.
 struct FieldCache { shape: *Shape, successor: *Shape, position: u32, found: bool }
 
 extern fn resolve_field(cache: *FieldCache, object: Value, name: Name, adds: bool) [writes];
@@ -89,11 +90,10 @@ insn set_field(object: Register, name: Name, from: Register) (--)
 insn get_method(to: Register, this: Register, object: Register, name: Name) (--) {
     method {
         let instance = Object(r[object])?;
-        let method = instance.class.methods.items[name as u32];
+        let method = Callable(instance.class.methods.items[name as u32])?;
         guard position_of(instance, name) == ABSENT;
-        let closure = Callable(method)?;
         r[this] = r[object];
-        r[to] = method
+        r[to] = Callable(method)
     }
     field { r[to] = field(r[object], name)[0] }
     else { r[to] = read_property(vm, fp, r[object], name) }

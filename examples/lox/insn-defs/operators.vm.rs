@@ -4,11 +4,12 @@ extern const NOT_NUMBER: TypeError = TypeError::Number;
 extern const NOT_NUMBERS: TypeError = TypeError::Numbers;
 extern const NOT_ADDABLE: TypeError = TypeError::Addable;
 
-extern fn concatenate(vm, frame: *Frame, a: Value, b: Value) -> Value [allocates, raises];
+extern fn concatenate(vm, frame: *Frame, a: Value, b: Value) -> Value [allocates];
 
 insn add(to: Register, a: Register, b: Register) (--) {
     number { r[to] = Number(Number(r[a])? + Number(r[b])?) }
-    else { r[to] = concatenate(vm, fp, r[a], r[b]) }
+    text { guard tag(r[a]) == TEXT && tag(r[b]) == TEXT; r[to] = concatenate(vm, fp, r[a], r[b]) }
+    else { transfer fail(vm, NOT_ADDABLE) }
 }
 
 insn add_constant(to: Register, a: Register, b: f64) (--) {

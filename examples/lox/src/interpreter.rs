@@ -72,13 +72,13 @@ fn print_value(vm: &mut Vm, value: Value) -> Result<()> {
     Ok(writeln!(vm.output, "{value}")?)
 }
 
-fn concatenate(vm: &mut Vm, frame: *mut Frame, a: Value, b: Value) -> Result<Value> {
-    let (a, b) = a.object::<Text>().zip(b.object::<Text>()).ok_or(TypeError::Addable)?;
+fn concatenate(vm: &mut Vm, frame: *mut Frame, a: Value, b: Value) -> Value {
+    let [a, b] = [a, b].map(|text| text.object::<Text>().expect("the arm has checked"));
     let joined = [&**a.0.borrow(), &**b.0.borrow()].concat();
     if vm.stress || vm.heap.texts.available == 0 || vm.heap.text_allowance == 0 {
         vm.restock(frame, |heap| &mut heap.texts);
     }
-    Ok(vm.heap.intern(&joined))
+    vm.heap.intern(&joined)
 }
 
 fn new_shared(vm: &mut Vm, frame: *mut Frame, value: Value) -> Value {
@@ -102,17 +102,25 @@ fn new_closure(vm: &mut Vm, frame: *mut Frame, function: u32) -> Value {
     closure.into()
 }
 
-/// Calls `clock`, or says why no arm of `call` took the call.
-fn call_native(vm: &mut Vm, callee: Value, given: u32) -> Result<Value> {
-    let arity = |code: Value| code.object::<Closure>().map_or(0, |closure| closure.function().arity);
-    let expected = match callee {
-        Value::CLOCK if given == 0 => return Ok(Value::number(vm.started.elapsed().as_secs_f64())),
-        _ if let Some(class) = callee.object::<Class>() => arity(class.initializer.get()),
-        _ if let Some(bound) = callee.object::<BoundMethod>() => arity(bound.method.get()),
-        _ if callee == Value::CLOCK || callee.tag() == Closure::TAG => arity(callee),
-        _ => return Err(TypeError::Callable.into()),
+fn seconds(vm: &mut Vm) -> f64 {
+    vm.started.elapsed().as_secs_f64()
+}
+
+/// Says why no arm of `call` took the call.
+fn refuse_call(vm: &mut Vm, callee: Value, given: u32) {
+    let code = match callee {
+        _ if let Some(class) = callee.object::<Class>() => class.initializer.get(),
+        _ if let Some(bound) = callee.object::<BoundMethod>() => bound.method.get(),
+        _ if callee.tag() == Closure::TAG => callee,
+        Value::CLOCK => callee,
+        _ => return fail(vm, TypeError::Callable),
     };
-    Err(if expected == given { RuntimeError::StackOverflow } else { RuntimeError::Arity { expected, given } })
+    let expected = code.object::<Closure>().map_or(0, |closure| closure.function().arity);
+    vm.unwind(if expected == given {
+        RuntimeError::StackOverflow
+    } else {
+        RuntimeError::Arity { expected, given }
+    });
 }
 
 fn new_class(vm: &mut Vm, frame: *mut Frame, name: Value) -> Value {

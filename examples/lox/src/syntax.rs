@@ -22,6 +22,7 @@ pub enum Variable<'s> {
 
 pub struct Function<'s> {
     pub name: &'s str,
+    pub line: u32,
     pub this: Option<Local>,
     pub parameters: Vec<Local>,
     /// Ends with a `Return`.

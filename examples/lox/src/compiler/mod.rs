@@ -61,9 +61,14 @@ impl<'c> Compiler<'c> {
 
     /// Gives the routine, and the variables that whoever makes its closures must find for it.
     fn routine(mut self, function: &Function) -> (Routine, IndexSet<Local>) {
-        for local in [function.this].into_iter().chain(function.parameters.iter().copied().map(Some)) {
+        self.code.set_line(function.line as i32);
+        let receiver = self.reserve(self.top);
+        if let Some(this) = function.this {
+            self.bind(this, receiver);
+        }
+        for &parameter in &function.parameters {
             let register = self.reserve(self.top);
-            local.inspect(|&local| self.bind(local, register));
+            self.bind(parameter, register);
         }
         function.body.iter().for_each(|statement| self.statement(statement));
         let bytecode = self.code.finish().expect("every function ends with a return");

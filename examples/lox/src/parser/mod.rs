@@ -65,7 +65,7 @@ pub fn parse(source: &str) -> Result<Script<'_>, SyntaxErrors> {
         parser.errors.dedup();
         return Err(SyntaxErrors(parser.errors));
     }
-    let main = Function { name: "script", this: None, parameters: Vec::new(), body };
+    let main = Function { name: "script", line: 1, this: None, parameters: Vec::new(), body };
     Ok(Script { main, captured: parser.scopes.captured })
 }
 

@@ -67,7 +67,7 @@ impl<'s> Parser<'s> {
     }
 
     fn function(&mut self, name: &'s str, role: Role) -> Function<'s> {
-        let outer = replace(&mut self.role, role);
+        let (outer, line) = (replace(&mut self.role, role), self.previous.line);
         let function = self.function_scoped(|parser| {
             let this = (role != Role::Function).then(|| parser.scopes.bind("this"));
             parser.expect("(", "after function name");
@@ -78,7 +78,7 @@ impl<'s> Parser<'s> {
             parser.expect("{", "before function body");
             let mut body = parser.nested(Self::block);
             body.push(parser.bare_return());
-            Function { name, this, parameters, body }
+            Function { name, line, this, parameters, body }
         });
         self.role = outer;
         function
