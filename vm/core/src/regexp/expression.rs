@@ -1,12 +1,13 @@
 //! A regular expression's source and options, and the programs compiled from them on demand.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use superrb_runtime::Encoding;
 
 use super::dialect::{Translation, translate};
 use super::oniguruma::{Name, Program};
+use super::shortcut::Shortcut;
 use super::{FIXED_ENCODING, MATCH_OPTIONS, NO_ENCODING};
 
 /// What equal `Regexp` objects share.
@@ -20,6 +21,8 @@ pub struct Expression {
     usual: OnceCell<Rc<Program>>,
     others: RefCell<Vec<(Encoding, Rc<Program>)>>,
     names: OnceCell<Box<[Name]>>,
+    searches: Cell<u8>,
+    shortcut: OnceCell<Option<Shortcut>>,
 }
 
 impl Expression {
@@ -43,8 +46,18 @@ impl Expression {
             None if options & FIXED_ENCODING == 0 => encoding = Encoding::UsAscii,
             None => {}
         }
-        let (usual, others, names) = Default::default();
-        Ok(Self { source: source.into(), options, encoding, translation, usual, others, names })
+        let (usual, others, names, searches, shortcut) = Default::default();
+        Ok(Self {
+            source: source.into(),
+            options,
+            encoding,
+            translation,
+            usual,
+            others,
+            names,
+            searches,
+            shortcut,
+        })
     }
 
     #[inline]
@@ -74,6 +87,20 @@ impl Expression {
             return Ok(program.clone());
         }
         Ok(others.push_mut((encoding, self.compile(encoding)?)).1.clone())
+    }
+
+    /// The shortcut, if it has one. It is looked for only once there have been enough searches to repay that.
+    #[inline]
+    pub fn shortcut(&self) -> Option<&Shortcut> {
+        if let Some(more) = self.searches.get().checked_add(1) {
+            self.searches.set(more);
+            return None;
+        }
+        let make = || {
+            self.usual_program().ok().filter(|_| !self.is_fixed() && !self.translation.has_property)?;
+            Shortcut::new(&self.translation.pattern(Encoding::Binary), self.options)
+        };
+        self.shortcut.get_or_init(make).as_ref()
     }
 
     pub fn names(&self) -> Result<&[Name], String> {

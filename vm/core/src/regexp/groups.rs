@@ -23,6 +23,22 @@ impl Groups {
         Self(smallvec![(range.start as i32, range.end as i32)])
     }
 
+    /// Room for a match in progress.
+    #[inline]
+    pub(super) fn unset(count: usize) -> Self {
+        Self(SmallVec::from_elem((-1, -1), count))
+    }
+
+    #[inline]
+    pub(super) fn open(&mut self, index: usize, offset: usize) {
+        self.0[index].0 = offset as i32;
+    }
+
+    #[inline]
+    pub(super) fn close(&mut self, index: usize, offset: usize) {
+        self.0[index].1 = offset as i32;
+    }
+
     /// The number of groups, with the whole match.
     #[inline]
     pub fn len(&self) -> usize {

@@ -6,6 +6,7 @@ use std::time::Instant;
 use superrb_runtime::{Block, ClassId, Encoding, Module, Result, Str, Validity, Value, Vm, raise, symbol};
 
 use super::oniguruma::{Outcome, Program};
+use super::shortcut::Shortcut;
 use super::{
     Expression, FIXED_ENCODING, Groups, Match, NO_ENCODING, Regexp, Scan, Shared, expression, record,
 };
@@ -77,13 +78,13 @@ pub fn is_match(vm: &mut Vm, this: Regexp, subject: Str, from: Option<i64>) -> R
     let Some(from) = from.map_or(Some(0), |index| Text::of(vm, subject).offset_of(index)) else {
         return Ok(false);
     };
-    Ok(run(vm, this, subject, 0, from, Scan::Forward, |_| ())?.is_some())
+    Ok(search(vm, this, subject, from, Scan::Forward)?.is_some())
 }
 
 /// Searches from the offset `from`.
 #[inline]
 pub fn search(vm: &mut Vm, regexp: Regexp, subject: Str, from: usize, scan: Scan) -> Result<Option<Groups>> {
-    run(vm, regexp, subject, 0, from, scan, Program::groups)
+    run(vm, regexp, subject, 0, from, scan)
 }
 
 /// Searches as if the string began at the offset `from`.
@@ -95,21 +96,45 @@ pub fn search_tail(
     from: usize,
     scan: Scan,
 ) -> Result<Option<Groups>> {
-    let mut groups = run(vm, regexp, subject, from, from, scan, Program::groups)?;
+    let mut groups = run(vm, regexp, subject, from, from, scan)?;
     groups.iter_mut().for_each(|groups| groups.shift(from));
     Ok(groups)
 }
 
 #[inline]
-fn run<T>(
+fn run(
     vm: &mut Vm,
     regexp: Regexp,
     subject: Str,
     beginning: usize,
     from: usize,
     scan: Scan,
-    read: impl Fn(&Program) -> T,
-) -> Result<Option<T>> {
+) -> Result<Option<Groups>> {
+    let it = expression(vm, regexp)?;
+    let suits = |shortcut: &&Shortcut| match (subject.validity(vm), subject.encoding()) {
+        (Validity::Ascii, _) | (_, Encoding::Binary) => true,
+        (Validity::Valid, Encoding::Utf8) => {
+            shortcut.suits_utf8 && it.options & NO_ENCODING == 0 && Text::of(vm, subject).is_boundary(from)
+        }
+        _ => false,
+    };
+    if from <= subject.len()
+        && let Some(shortcut) = it.shortcut().filter(suits)
+        && let Ok(groups) = shortcut.search(&subject.bytes(vm)[beginning..], from - beginning, scan)
+    {
+        return Ok(groups);
+    }
+    backtrack(vm, regexp, subject, beginning, from, scan)
+}
+
+fn backtrack(
+    vm: &mut Vm,
+    regexp: Regexp,
+    subject: Str,
+    beginning: usize,
+    from: usize,
+    scan: Scan,
+) -> Result<Option<Groups>> {
     if subject.encoding() != Encoding::Binary && !subject.is_ascii(vm) {
         warn_if_binary(vm, regexp, subject.encoding())?;
     }
@@ -120,7 +145,7 @@ fn run<T>(
             return Ok(None);
         }
         match program.search(&subject.bytes(vm)[beginning..], from - beginning, scan, allowance) {
-            Outcome::Found => return Ok(Some(read(&program))),
+            Outcome::Found => return Ok(Some(program.groups())),
             Outcome::NotFound => return Ok(None),
             Outcome::Failed(reason) => return Err(expression(vm, regexp)?.error(vm, &reason)),
             Outcome::Exhausted => pause(vm, regexp, subject, *started.get_or_insert_with(Instant::now))?,

@@ -7,6 +7,7 @@ mod last_match;
 mod match_data;
 mod matching;
 mod oniguruma;
+mod shortcut;
 mod source;
 
 use std::rc::Rc;

@@ -1,10 +1,11 @@
-//! Strings as numbers and symbols.
+//! Strings as numbers and symbols, and the character that a number stands for.
 
 use dashu_int::IBig;
-use superrb_runtime::{ClassId, Result, Str, Symbol, Validity, Vm, raise};
+use superrb_runtime::{ClassId, Encoding, Result, Str, Symbol, Validity, Value, Vm, raise};
 
 use super::Text;
 use super::text::{invalid_bytes, is_space};
+use crate::encoding::{character, default_internal, to_encoding};
 use crate::numeric::{parse_float, parse_integer};
 
 pub fn install(vm: &Vm) {
@@ -20,6 +21,7 @@ pub fn install(vm: &Vm) {
         })
         .method("ord", first_code)
         .method("sum", sum);
+    vm.builtins(ClassId::INTEGER).method("chr", from_code);
 }
 
 fn to_symbol(vm: &mut Vm, this: Str) -> Result<Symbol> {
@@ -58,6 +60,17 @@ fn first_code(vm: &mut Vm, this: Str) -> Result<u32> {
         Some(first) => first.code.ok_or_else(|| invalid_bytes(vm, this.encoding())),
         None => raise!(vm, ARGUMENT_ERROR, "empty string"),
     }
+}
+
+fn from_code(vm: &mut Vm, this: Value, encoding: Option<Value>) -> Result<Str> {
+    let Some(code) = this.as_fixnum() else { raise!(vm, RANGE_ERROR, "bignum out of char range") };
+    let encoding = match (encoding, code) {
+        (Some(given), _) => to_encoding(vm, given)?,
+        (None, 0..0x80) => Encoding::UsAscii,
+        (None, 0x80..0x100) => Encoding::Binary,
+        (None, _) => default_internal(vm).unwrap_or(Encoding::Binary),
+    };
+    Ok(Str::encoded(vm, &character(vm, encoding, code)?, encoding))
 }
 
 fn sum(vm: &mut Vm, this: Str, bits: Option<i64>) -> IBig {
