@@ -76,8 +76,9 @@ pub fn heat_map(
     labels: &[&str],
     cell: impl Fn(usize, usize) -> Option<(f64, String)>,
 ) -> Markup {
-    let (left, top) = (160.0, 124.0);
-    let side = tenth(((WIDTH - left - 90.0) / labels.len().max(1) as f64).min(28.0));
+    let widest = labels.iter().map(|label| label.len()).max().unwrap_or(0).min(40) as f64 * 7.0;
+    let (left, top) = (widest + 12.0, (widest * 0.82).ceil() + 16.0);
+    let side = tenth(((WIDTH - left - widest * 0.6) / labels.len().max(1) as f64).min(28.0));
     let places = (0..labels.len()).flat_map(|row| (0..labels.len()).map(move |column| (row, column)));
     let cells: Vec<_> = places.map(|(row, column)| (row as f64, column as f64, cell(row, column))).collect();
     let most =

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use comfy_table::{CellAlignment, presets};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 /// A command's result as text or as JSON, ending in one line break.
 pub fn render(result: &(impl Display + serde::Serialize), json: bool) -> io::Result<String> {
@@ -62,6 +62,11 @@ pub fn table<T: ToString>(
 pub fn percent(share: f64) -> String {
     let decimals = [1e-2, 1e-3].iter().take_while(|&&limit| share != 0.0 && share.abs() < limit).count() + 1;
     format!("{:.decimals$}%", share * 100.0)
+}
+
+/// A large count in groups of three digits, or a dash for one that is absent.
+pub fn grouped(count: Option<&u64>) -> String {
+    count.map_or("-".to_owned(), |&count| HumanCount(count).to_string())
 }
 
 /// A count with its noun: "1 site", "2 sites".

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::{Session, TimeLimit, with_remedy};
-use crate::console::{self, counted, percent, shown, table};
+use crate::console::{self, counted, grouped, percent, shown, table};
 use crate::guest::{Guest, Name};
 use crate::measure::{Counters, Event, Run, Runner};
 use crate::profile::{Pair, Profile, Program};
@@ -202,7 +202,7 @@ impl fmt::Display for Outcome {
             let notes: String = notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect();
             vec![
                 format!("{}{notes}", program.name),
-                program.instructions.to_string(),
+                grouped(Some(&program.instructions)),
                 figure(program.counters.values.get(&Event::TaskClock).map(|&clock| clock as f64 / 1e9), 3),
                 figure(program.machine_instructions_each, 1),
                 figure(program.misses_per_dispatch, 3),
@@ -221,7 +221,7 @@ impl fmt::Display for Outcome {
             writeln!(f, "{reason}")?;
         }
         let row = |pair: &Pair| {
-            vec![format!("{} {}", pair.first, pair.second), pair.count.to_string(), percent(pair.share)]
+            vec![format!("{} {}", pair.first, pair.second), grouped(Some(&pair.count)), percent(pair.share)]
         };
         writeln!(f, "\n{}\n", table(&["hottest pairs", "count", "share"], 1, self.pairs.iter().map(row)))?;
         write!(f, "Wrote {}. Next: {}", self.profile, self.next)

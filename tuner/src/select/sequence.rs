@@ -74,7 +74,7 @@ impl Sequence {
                 }
             }
         }
-        if !loops {
+        if !loops && !slots.is_empty() {
             sequence.free_idle_variables(catalog, slots.len());
         }
         sequence
@@ -162,24 +162,26 @@ impl Sequence {
     /// Frees each slot that is used once, so that more sites match. A store between two uses of another
     /// variable keeps its name: a store to an unknown slot would make the fuser forget that variable.
     fn free_idle_variables(&mut self, catalog: &Catalog, variables: usize) {
-        let mut uses = vec![None; variables];
-        for (index, required) in self.requirements.iter().enumerate() {
+        // An instruction loads before it stores, whatever the order of its operands.
+        let time = |required: &Requirement| {
+            (required.position, matches!(self.role(required, catalog), Role::Store(_)))
+        };
+        let mut uses = vec![Vec::new(); variables];
+        for required in &self.requirements {
             if let Value::Variable(variable) = required.value {
-                uses[variable].get_or_insert((index, index)).1 = index;
+                uses[variable].push(time(required));
             }
         }
+        uses.iter_mut().for_each(|times| times.sort_unstable());
+        let is_spanned =
+            |time| uses.iter().any(|times| times.first() < Some(&time) && Some(&time) < times.last());
+        let mut names = Vec::new();
         let mut kept = Vec::with_capacity(self.requirements.len());
-        let (mut names, mut live_until) = (Vec::new(), 0);
-        for (index, mut required) in self.requirements.iter().copied().enumerate() {
-            if let Value::Variable(variable) = required.value
-                && let Some((first, last)) = uses[variable]
-            {
-                let interrupts =
-                    index < live_until && matches!(self.role(&required, catalog), Role::Store(_));
-                if first == last && !interrupts {
+        for mut required in self.requirements.iter().copied() {
+            if let Value::Variable(variable) = required.value {
+                if matches!(uses[variable][..], [time @ (_, stores)] if !(stores && is_spanned(time))) {
                     continue;
                 }
-                live_until = live_until.max(last);
                 required.value = Value::Variable(number(&mut names, variable));
             }
             kept.push(required);

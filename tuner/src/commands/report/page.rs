@@ -8,7 +8,7 @@ use supergen_codegen::pattern::{Component, Pattern};
 use super::Report;
 use crate::chart::{self, Series};
 use crate::commands::tune::BUILDS;
-use crate::console::{counted, percent};
+use crate::console::{counted, grouped, percent};
 use crate::select::ranked;
 
 const MAPPED_INSTRUCTIONS: usize = 20;
@@ -67,8 +67,8 @@ fn counters(report: &Report) -> Markup {
                 @for program in programs {
                     tr {
                         td { code { (program.name) } @if program.counters.simulated { " (simulated)" } @if program.partial { " (partial)" } }
-                        td.number { (program.instructions) }
-                        @for event in &events { td.number { (program.counters.values.get(event).map_or("-".to_owned(), u64::to_string)) } }
+                        td.number { (grouped(Some(&program.instructions))) }
+                        @for event in &events { td.number { (grouped(program.counters.values.get(event))) } }
                     }
                 }
             } }

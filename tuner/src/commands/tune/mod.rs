@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use self::agreement::Baseline;
 use super::profile::{Subject, announce_runs, count_run};
 use super::{Session, build, gen_supers, with_remedy};
-use crate::console::{self, counted, shown, table};
+use crate::console::{self, counted, grouped, shown, table};
 use crate::guest::{Guest, Name};
 use crate::measure::{Counters, Event, Invocation, Run, Runner, geometric_mean, median};
 use crate::profile::Profile;
@@ -193,9 +193,7 @@ impl Comparison {
         let counters = &self.builds[0].counters;
         for event in counters.values.keys().filter(|&&event| event != Event::TaskClock) {
             let title = format!("{}{}", event.title(), if counters.simulated { " (simulated)" } else { "" });
-            rows.push(row(title, &|timing| {
-                timing.counters.values.get(event).map_or("-".to_owned(), u64::to_string)
-            }));
+            rows.push(row(title, &|timing| grouped(timing.counters.values.get(event))));
         }
         rows
     }
