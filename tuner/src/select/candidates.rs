@@ -4,7 +4,6 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Options;
 use super::catalog::{Catalog, Role};
 use super::cost::{self, Costs, FIXED_OPERAND, Meter, SLOT_REUSE};
 use super::paths::{Link, Paths};
@@ -55,14 +54,26 @@ struct Prefix {
     saving: f64,
 }
 
+impl Candidate {
+    /// Whether it is two arms that take nothing for granted but argument counts.
+    pub fn is_bare_pair(&self) -> bool {
+        self.length == 2 && self.detail == Detail::Counts
+    }
+}
+
 impl<'a> Candidates<'a> {
-    pub fn enumerate(paths: &'a Paths<'a>, catalog: &'a Catalog, costs: Costs, options: &Options) -> Self {
+    pub fn enumerate(
+        paths: &'a Paths<'a>,
+        catalog: &'a Catalog,
+        costs: Costs,
+        max_length: u16,
+        finest: Detail,
+    ) -> Self {
         let mut candidates = Self { paths, catalog, all: Vec::new(), starts: Vec::new() };
         let mut index = Index::default();
         for (start, begins_statement) in statement_starts(paths, catalog).into_iter().enumerate() {
-            let longest =
-                usize::from(options.max_length).min(if begins_statement { usize::MAX } else { SHORT });
-            candidates.add_prefixes(start, longest, costs, options.operands, &mut index);
+            let longest = usize::from(max_length).min(if begins_statement { usize::MAX } else { SHORT });
+            candidates.add_prefixes(start, longest, costs, finest, &mut index);
         }
         candidates
     }

@@ -10,24 +10,21 @@ use super::candidates::Candidates;
 use super::catalog::Catalog;
 use super::cost::{self, Costs};
 use super::paths::Paths;
-use super::sequence::Sequence;
-use super::tiling::{Gain, Tile, Tiling};
+use super::sequence::{Detail, Sequence};
+use super::tiling::{Tile, Tiling};
 use super::{Aim, Options};
 
 /// Cycles saved per instruction executed, per byte, below which an entry is not worth compiling.
 const LEAST_GAIN_PER_BYTE: f64 = 4e-7;
+
+/// What is barely warm in the profile may be hot in an unseen program, so the bar is this much lower.
+const UNSEEN_LENIENCE: f64 = 20.0;
 
 /// How many times room is made before the set is taken as it stands.
 const MOST_EVICTIONS: usize = 30;
 
 /// Worths this close count as equal, which spares weighing near ties again and again.
 const TOLERANCE: f64 = 0.95;
-
-/// With unseen programs in mind: how far to trust the gain in the one program that gains most.
-const TRUST_IN_ONE_PROGRAM: f64 = 0.1;
-
-/// With unseen programs in mind: see [`Paths::flatten`].
-const HEAT_EXPONENT: f64 = 0.5;
 
 struct Search<'a> {
     tiling: Tiling<'a>,
@@ -38,7 +35,7 @@ struct Search<'a> {
     room: Room,
     /// The price of an entry, in bytes, apart from its code: the count is a budget too.
     entry_price: f64,
-    trust: f64,
+    aim: Aim,
 }
 
 struct Chosen {
@@ -62,14 +59,12 @@ pub fn select(
     pinned: &[Sequence],
     allowed: &mut dyn FnMut(&Sequence) -> bool,
 ) -> Vec<Sequence> {
-    let mut paths = paths.clone();
-    if aim == Aim::Unseen {
-        paths.flatten(HEAT_EXPONENT);
-    }
+    // Two programs that use the same slot numbers in the same way do so by accident.
+    let operands = if aim == Aim::Unseen { options.operands.min(Detail::Literals) } else { options.operands };
     let pinned_bytes = pinned.iter().map(|sequence| u64::from(cost::bytes(sequence.arms(catalog)))).sum();
     let mut search = Search {
-        tiling: Tiling::new(&paths, catalog, costs),
-        candidates: Candidates::enumerate(&paths, catalog, costs, options),
+        tiling: Tiling::new(paths, catalog, costs),
+        candidates: Candidates::enumerate(paths, catalog, costs, options.max_length, operands),
         queue: BinaryHeap::new(),
         chosen: Vec::new(),
         room: Room {
@@ -77,7 +72,7 @@ pub fn select(
             bytes: options.budget_bytes().saturating_sub(pinned_bytes),
         },
         entry_price: options.budget_bytes() as f64 / options.count.max(1) as f64,
-        trust: if aim == Aim::Unseen { TRUST_IN_ONE_PROGRAM } else { 1.0 },
+        aim,
     };
     for (entry, sequence) in (search.candidates.all.len()..).zip(pinned) {
         let tiles = search.tiling.lay_everywhere(entry, sequence);
@@ -91,15 +86,14 @@ impl Search<'_> {
     fn run(&mut self, allowed: &mut dyn FnMut(&Sequence) -> bool) {
         for index in 0..self.candidates.all.len() {
             let candidate = self.candidates.all[index];
-            let total = f64::from(candidate.estimate);
-            let gain = Gain { total, largest_program: if candidate.shared { 0.0 } else { total } };
-            self.enqueue(index, self.worth(index, gain));
+            if self.aim == Aim::Profiled || candidate.shared || candidate.is_bare_pair() {
+                self.enqueue(index, self.worth(index, candidate.estimate.into()));
+            }
         }
         let mut evictions = 0;
         while let Some((_, candidate)) = self.queue.pop() {
             let sequence = self.candidates.sequence(candidate);
-            let tiles = self.tiling.lay(candidate, &sequence, self.candidates.starts(candidate));
-            self.candidates.narrow(candidate, tiles.iter().map(|tile| tile.start));
+            let tiles = self.lay(candidate, &sequence);
             let gain = self.tiling.gain(&tiles);
             let worth = self.worth(candidate, gain);
             let rival = self.queue.peek().map_or(0.0, |&(bits, _)| f64::from_bits(bits));
@@ -125,11 +119,33 @@ impl Search<'_> {
         self.evict(f64::MIN_POSITIVE);
     }
 
+    /// The tiles by which a candidate is judged.
+    ///
+    /// For unseen programs, those in the program that has most of it are left out: that program suggested the
+    /// candidate, and the others test it. Every program is then tiled as if the set had been trained without
+    /// it. Bare pairs are exempt, since there are so few that one sighting promises more.
+    fn lay(&mut self, candidate: usize, sequence: &Sequence) -> Vec<Tile> {
+        let mut tiles = self.tiling.lay(candidate, sequence, self.candidates.starts(candidate));
+        self.candidates.narrow(candidate, tiles.iter().map(|tile| tile.start));
+        if self.aim == Aim::Unseen && !self.candidates.all[candidate].is_bare_pair() {
+            let site = |tile: &Tile| &self.tiling.paths.sites[tile.start];
+            let heat = |tiles: &[Tile]| tiles.iter().map(|tile| site(tile).frequency).sum::<f64>();
+            let programs = tiles.chunk_by(|a, b| site(a).program == site(b).program);
+            let owner =
+                programs.max_by(|a, b| heat(a).total_cmp(&heat(b))).map(|tiles| site(&tiles[0]).program);
+            tiles.retain(|tile| Some(site(tile).program) != owner);
+        }
+        tiles
+    }
+
     /// Gain for price, or zero if the gain does not repay the code.
-    fn worth(&self, candidate: usize, gain: Gain) -> f64 {
-        let trusted = gain.total - (1.0 - self.trust) * gain.largest_program;
+    fn worth(&self, candidate: usize, gain: f64) -> f64 {
         let bytes = f64::from(self.candidates.all[candidate].bytes);
-        if trusted < LEAST_GAIN_PER_BYTE * bytes { 0.0 } else { trusted / (bytes + self.entry_price) }
+        let least = match self.aim {
+            Aim::Profiled => LEAST_GAIN_PER_BYTE,
+            Aim::Unseen => LEAST_GAIN_PER_BYTE / UNSEEN_LENIENCE,
+        };
+        if gain < least * bytes { 0.0 } else { gain / (bytes + self.entry_price) }
     }
 
     fn enqueue(&mut self, candidate: usize, worth: f64) {
@@ -140,6 +156,10 @@ impl Search<'_> {
 
     /// Returns to the queue every entry that is now worth less than `least`, and tells whether any was.
     fn evict(&mut self, least: f64) -> bool {
+        // A short entry that is idle here is what an unseen program falls back on where long ones do not match.
+        if self.aim == Aim::Unseen {
+            return false;
+        }
         let before = self.chosen.len();
         for chosen in std::mem::take(&mut self.chosen) {
             let loss = self.tiling.loss(&chosen.tiles);

@@ -22,7 +22,6 @@ const LEAST_SHARE: f64 = 1e-6;
 const LONGEST_PATH: usize = 600;
 
 /// The forest of likely paths.
-#[derive(Clone)]
 pub struct Paths<'p> {
     /// Grouped by program, and in preorder: a site comes after its successor and before its predecessors.
     pub sites: Vec<Site<'p>>,
@@ -81,26 +80,6 @@ impl<'p> Paths<'p> {
             Link::To(next) => Some((&self.sites[next], reach * site.onward)),
             Link::Back(_) | Link::End => None,
         })
-    }
-
-    /// Raises each path's heat to `exponent`, keeping each program's total. Below 1, merely warm code gains
-    /// a voice: it says as much about other programs' hot code as the hottest loop does.
-    pub fn flatten(&mut self, exponent: f64) {
-        let total = |sites: &[Site]| sites.iter().map(|site| site.frequency).sum::<f64>();
-        let scale = |sites: &mut [Site], factor: f64| {
-            for site in sites {
-                site.frequency *= factor;
-                site.entries *= factor;
-            }
-        };
-        for program in self.sites.chunk_by_mut(|a, b| a.program == b.program) {
-            let before = total(program);
-            for tree in program.chunk_by_mut(|_, site| matches!(site.next, Link::To(_))) {
-                let heat = tree.iter().map(|site| site.frequency).fold(0.0, f64::max);
-                scale(tree, heat.powf(exponent - 1.0));
-            }
-            scale(program, before / total(program));
-        }
     }
 
     fn add_routine(&mut self, blocks: &[HotBlock<'p>], catalog: &Catalog) {

@@ -168,8 +168,8 @@ impl<'a> Model<'a> {
                 link = site.next;
             }
         }
-        let alone = self.empty_tiling().gain(&tiles).total;
-        Some(Prospect { sites: tiles.len(), alone, added: tiling.gain(&tiles).total, rivals })
+        let alone = self.empty_tiling().gain(&tiles);
+        Some(Prospect { sites: tiles.len(), alone, added: tiling.gain(&tiles), rivals })
     }
 
     fn empty_tiling(&self) -> Tiling<'_> {
@@ -182,7 +182,7 @@ impl<'a> Model<'a> {
         for (index, entry) in set.superinstructions.iter().enumerate() {
             let mut usage = Usage::default();
             if let Ok(sequence) = Sequence::resolve(&entry.sequence, entry.loops, self.catalog) {
-                usage.cycles_added = tiling.add(&tiling.lay_everywhere(index, &sequence)).total;
+                usage.cycles_added = tiling.add(&tiling.lay_everywhere(index, &sequence));
                 prediction.bytes += u64::from(cost::bytes(sequence.arms(self.catalog)));
             }
             prediction.entries.push(usage);

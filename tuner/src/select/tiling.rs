@@ -19,14 +19,6 @@ pub struct Tile {
     saving: f64,
 }
 
-/// A change in the cycles saved per instruction executed.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Gain {
-    pub total: f64,
-    /// The part of `total` from the program that changes most.
-    pub largest_program: f64,
-}
-
 /// Tiles, and for each site the most that they can save from there to the end of its path.
 pub struct Tiling<'a> {
     pub paths: &'a Paths<'a>,
@@ -91,19 +83,20 @@ impl<'a> Tiling<'a> {
         self.lay(entry, sequence, sites.filter(|(_, site)| Some(site.arm) == first).map(|(start, _)| start))
     }
 
-    pub fn add(&mut self, tiles: &[Tile]) -> Gain {
+    /// Returns the gain, in cycles saved per instruction executed.
+    pub fn add(&mut self, tiles: &[Tile]) -> f64 {
         self.attach(tiles);
         self.settle(tiles)
     }
 
     /// Returns what is lost, as a positive gain.
-    pub fn remove(&mut self, tiles: &[Tile]) -> Gain {
+    pub fn remove(&mut self, tiles: &[Tile]) -> f64 {
         self.detach(tiles);
         self.settle(tiles)
     }
 
     /// What adding `tiles` would gain.
-    pub fn gain(&mut self, tiles: &[Tile]) -> Gain {
+    pub fn gain(&mut self, tiles: &[Tile]) -> f64 {
         let gain = self.add(tiles);
         self.detach(tiles);
         self.roll_back();
@@ -111,7 +104,7 @@ impl<'a> Tiling<'a> {
     }
 
     /// What removing `tiles` would lose.
-    pub fn loss(&mut self, tiles: &[Tile]) -> Gain {
+    pub fn loss(&mut self, tiles: &[Tile]) -> f64 {
         let loss = self.remove(tiles);
         self.attach(tiles);
         self.roll_back();
@@ -168,27 +161,22 @@ impl<'a> Tiling<'a> {
     }
 
     /// Recomputes the values upstream of each changed site, and returns the size of the change.
-    fn settle(&mut self, changed: &[Tile]) -> Gain {
+    fn settle(&mut self, changed: &[Tile]) -> f64 {
         self.undo.clear();
         let sites = &self.paths.sites;
-        let mut gain = Gain::default();
-        for tiles in changed.chunk_by(|a, b| sites[a.start].program == sites[b.start].program) {
-            let (mut change, mut settled) = (0.0, 0);
-            for &Tile { start, .. } in tiles {
-                if start < settled || self.best(start).0 == self.values[start] {
-                    continue;
-                }
-                settled = sites[start].upstream_end;
-                for (index, site) in (start..).zip(&sites[start..settled]) {
-                    let value = self.best(index).0;
-                    let old = std::mem::replace(&mut self.values[index], value);
-                    self.undo.push((index, old));
-                    change += site.entries * (value - old).abs();
-                }
+        let (mut change, mut settled) = (0.0, 0);
+        for &Tile { start, .. } in changed {
+            if start < settled || self.best(start).0 == self.values[start] {
+                continue;
             }
-            gain.total += change;
-            gain.largest_program = gain.largest_program.max(change);
+            settled = sites[start].upstream_end;
+            for (index, site) in (start..).zip(&sites[start..settled]) {
+                let value = self.best(index).0;
+                let old = std::mem::replace(&mut self.values[index], value);
+                self.undo.push((index, old));
+                change += site.entries * (value - old).abs();
+            }
         }
-        gain
+        change
     }
 }

@@ -95,12 +95,14 @@ fn programs_count_equally_unless_weighted() {
 
 #[test]
 fn a_set_for_unseen_programs_prefers_what_programs_share() {
-    let own = ["add.int add.int", "mul.int mul.int", "add.float add.float", "mul.float mul.float"];
-    let programs = || own.map(|own| program(own, &[format!("80 | {own}").as_str(), "20 | push(1) return"]));
+    let own = ["add.int", "mul.int", "add.float", "mul.float"].map(|arm| format!("{arm} {arm} {arm}"));
+    let programs = || {
+        own.iter().map(|own| program(own, &[format!("50 | {own}").as_str(), "30 | push(1) store(1) return"]))
+    };
     let first =
         |aim| sequences(&select(programs(), &Options { count: 1, aim: Some(aim), ..linked() })).remove(0);
     assert!(first(Aim::Profiled).contains("float"));
-    assert_eq!(first(Aim::Unseen), "push return");
+    assert_eq!(first(Aim::Unseen), "push store return");
 }
 
 #[test]
