@@ -1,7 +1,9 @@
 //! `cargo xtask`: the commands of `cargo supergen`, aimed at superrb, and the repository's own chores.
 
+mod fuzz;
 mod paper;
 mod spec;
+mod test;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -27,6 +29,10 @@ enum Task {
     Paper(paper::Arguments),
     /// Run ruby/spec, and print how much of it passes
     Spec(spec::Arguments),
+    /// Run random Ruby programs in every mode, and shrink one on which they disagree
+    Fuzz(fuzz::Arguments),
+    /// Run every test, and the Ruby programs on both dispatchers
+    Test,
 }
 
 fn main() -> ExitCode {
@@ -34,12 +40,13 @@ fn main() -> ExitCode {
     let command =
         global.package.as_ref().map_or("cargo xtask".to_owned(), |guest| format!("cargo xtask -p {guest}"));
     global.package.get_or_insert_with(|| "superrb".to_owned());
-    global
-        .manifest_path
-        .get_or_insert_with(|| Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("Cargo.toml"));
+    let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("Cargo.toml");
+    global.manifest_path.get_or_insert_with(|| manifest.clone());
     commands::exit_code(match task {
         Task::Tuner(task) => task.run(&global, &command),
         Task::Paper(task) => Session::open(&global, &command).and_then(|session| task.run(&session)),
+        Task::Fuzz(task) => Session::open(&global, &command).and_then(|session| task.run(&session)),
+        Task::Test => test::run(&manifest),
         Task::Spec(task) => Session::open(&global, &command).and_then(|session| task.run(&session)),
     })
 }

@@ -8,8 +8,17 @@ use std::path::Path;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 /// Each mode's name and options. Code is tiled as soon as it has run once.
-const MODES: [(&str, &[&str]); 3] =
-    [("fused", &[]), ("unfused", &["--no-supers"]), ("gc-stress", &["--gc-stress"])];
+const MODES: &[(&str, &[&str])] = &[
+    ("fused", &[]),
+    ("unfused", &["--no-supers"]),
+    ("gc-stress", &["--gc-stress"]),
+    #[cfg(feature = "jit")]
+    ("jit", &["--jit-wait", "--jit-min-calls=1"]),
+    #[cfg(feature = "jit")]
+    ("jit-gc-stress", &["--jit-wait", "--jit-min-calls=5", "--gc-stress"]),
+    #[cfg(feature = "jit")]
+    ("jit-forced-exits", &["--jit-wait", "--jit-min-calls=2", "--jit-force-exits=13"]),
+];
 
 fn check(program: &Path, options: &[&str]) -> Result<(), Failed> {
     let expected = String::from_utf8_lossy(&std::fs::read(program.with_extension("out"))?).into_owned();
@@ -34,14 +43,23 @@ fn check(program: &Path, options: &[&str]) -> Result<(), Failed> {
     Ok(())
 }
 
+/// `cargo xtask test` says which dispatcher it has asked for.
+fn check_dispatcher() -> Result<(), Failed> {
+    let used = if superrb_interpreter::INTERPRETER.uses_tail_calls() { "tail calls" } else { "loop" };
+    match std::env::var("SUPERRB_EXPECTED_DISPATCHER") {
+        Ok(expected) if expected != used => Err(format!("expected {expected}, but this build uses {used}").into()),
+        _ => Ok(()),
+    }
+}
+
 fn main() -> Result<std::process::ExitCode, Box<dyn std::error::Error>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/ruby");
-    let mut trials = Vec::new();
+    let mut trials = vec![Trial::test("the_dispatcher_is_the_expected_one", check_dispatcher)];
     for entry in walkdir::WalkDir::new(&root).sort_by_file_name() {
         let path = entry?.into_path();
         if path.extension().is_some_and(|extension| extension == "out") {
             let name = path.strip_prefix(&root)?.with_extension("");
-            trials.extend(MODES.map(|(mode, options)| {
+            trials.extend(MODES.iter().map(|&(mode, options)| {
                 let program = path.with_extension("rb");
                 Trial::test(format!("{}::{mode}", name.display()), move || check(&program, options))
             }));
