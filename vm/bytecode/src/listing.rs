@@ -36,7 +36,7 @@ impl fmt::Display for Literal {
             Self::Imaginary(part) => write!(f, "{part}i"),
             Self::Symbol(name) => write!(f, "{name:?}"),
             Self::String(bytes, _) => write!(f, "{:?}", bytes.as_bstr()),
-            Self::Regexp(source, _) => write!(f, "/{}/", source.as_bstr().to_string().replace('\n', "\\n")),
+            Self::Regexp(source, ..) => write!(f, "/{}/", source.as_bstr().to_string().replace('\n', "\\n")),
             Self::Range(ends, exclusive) => {
                 write!(f, "{}{}{}", ends.0, if *exclusive { "..." } else { ".." }, ends.1)
             }

@@ -57,6 +57,9 @@ pub struct Parameters {
     pub keyword_rest: KeywordRest,
     /// A block gets its own block bound as a `Proc`. A method fetches it with `getblockparam`.
     pub block: bool,
+    /// Whether a method's code reads its block from the frame, and so leaves that variable nil. Whoever
+    /// captures the frame fills it in, for a binding to see.
+    pub block_is_lazy: bool,
     /// Whether a block that is not a lambda spreads a lone array over its parameters.
     pub spreads_array: bool,
     /// Where a block of several required parameters, and no others, may start with a lone argument in
@@ -75,6 +78,11 @@ impl Parameters {
     #[inline]
     pub fn positional(&self) -> usize {
         usize::from(self.required) + self.optional() + usize::from(self.rest) + usize::from(self.post)
+    }
+
+    /// The position of the block's variable, if there is one.
+    pub fn block_position(&self) -> usize {
+        self.positional() + self.keywords.len() + usize::from(self.keyword_rest == KeywordRest::Collected)
     }
 
     /// Whether keywords are bound by name, rather than passed as a trailing hash.
@@ -120,8 +128,8 @@ pub enum Literal {
     Imaginary(Box<Literal>),
     Symbol(Symbol),
     String(Box<[u8]>, Encoding),
-    /// A source, and the bits of `Regexp#options`.
-    Regexp(Box<[u8]>, u8),
+    /// A source, its encoding, and the bits of `Regexp#options`.
+    Regexp(Box<[u8]>, Encoding, u8),
     /// Two ends, and whether the last is excluded.
     Range(Box<(Literal, Literal)>, bool),
     /// Copies are shallow, so these hold nothing that Ruby code could change.

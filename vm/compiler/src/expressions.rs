@@ -75,7 +75,7 @@ impl Compiler<'_> {
     }
 
     fn read(&mut self, node: &Node, want: Want) {
-        if !want.is_used() && self.is_inert(node) {
+        if !want.is_used() && (self.is_inert(node) || node.as_defined_node().is_some()) {
             return;
         }
         match_node!(node, {

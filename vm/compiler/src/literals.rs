@@ -4,7 +4,6 @@ use ruby_prism::{Integer, Node, RangeNode};
 use superrb_bytecode::{BigLiteral, Insn, Literal, Symbol, sym, tag_float};
 
 use crate::compiler::{Compiler, Want};
-use crate::strings::regexp_options;
 
 fn big(integer: &Integer) -> BigLiteral {
     let (negative, digits) = integer.to_u32_digits();
@@ -55,7 +54,7 @@ impl Compiler<'_> {
             as_string_node(string) => return string.is_frozen().then(|| self.text(node))?,
             as_rational_node(node) => Literal::Rational(Box::new((big(&node.numerator()), big(&node.denominator())))),
             as_imaginary_node(node) => Literal::Imaginary(Box::new(self.immutable(&node.numeric())?)),
-            as_regular_expression_node(node) => Literal::Regexp(node.unescaped().into(), regexp_options(node.flags())),
+            as_regular_expression_node(node) => self.regexp_literal(node.unescaped(), node.flags()),
             as_range_node(node) => {
                 Literal::Range(Box::new((range_end(node.left())?, range_end(node.right())?)), node.is_exclude_end())
             },

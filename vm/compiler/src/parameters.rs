@@ -36,11 +36,11 @@ impl<'pr> Signature<'pr> {
 
     /// Declares the parameters as the first variables of `scope`.
     pub fn declare(&self, scope: &mut Scope, code: &mut Code) {
-        let mut trailing_comma = false;
+        let mut always_spreads = false;
         match self {
             Self::None => {}
             Self::Written(list) => {
-                trailing_comma = list.rest().is_some_and(|rest| rest.as_implicit_rest_node().is_some());
+                always_spreads = list.rest().is_some_and(|rest| rest.as_implicit_rest_node().is_some());
                 declare_written(list, scope, code);
             }
             Self::Numbered(maximum) => {
@@ -51,10 +51,14 @@ impl<'pr> Signature<'pr> {
                 scope.declare(Symbol::new(hidden::IT));
                 scope.parameters.required = 1;
             }
+            Self::Loop(Node::SplatNode { .. }) => {
+                scope.declare(Symbol::new(hidden::DESTRUCTURED));
+                (scope.parameters.rest, always_spreads) = (true, true);
+            }
             Self::Loop(index) => {
                 scope.parameters.required = 1;
                 if let Some(targets) = index.as_multi_target_node() {
-                    trailing_comma = true;
+                    always_spreads = true;
                     scope.parameters.required = code.count(targets.lefts().len());
                     scope.parameters.rest = splat_of(&targets).is_some();
                     scope.parameters.post = code.count(targets.rights().len());
@@ -64,8 +68,9 @@ impl<'pr> Signature<'pr> {
             }
         }
         let parameters = &mut scope.parameters;
-        parameters.spreads_array =
-            scope.kind == UnitKind::Block && (parameters.positional() > 1 || trailing_comma);
+        let has_mandatory = parameters.required > 0 || parameters.post > 0;
+        let wants_several = has_mandatory && parameters.positional() > 1 || parameters.optional() > 1;
+        parameters.spreads_array = scope.kind == UnitKind::Block && (wants_several || always_spreads);
     }
 }
 
@@ -213,8 +218,7 @@ impl Compiler<'_> {
     fn block_parameter(&mut self) {
         let scope = self.scope();
         if scope.kind == UnitKind::Method && scope.parameters.block && scope.lazy_block.is_none() {
-            let keyword_rest = usize::from(scope.parameters.keyword_rest == KeywordRest::Collected);
-            let position = scope.parameters.positional() + scope.parameters.keywords.len() + keyword_rest;
+            let position = scope.parameters.block_position();
             self.emit(Insn::Getblockparam);
             self.set(self.own_variable(position));
         }

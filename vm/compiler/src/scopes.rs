@@ -114,7 +114,8 @@ impl Compiler<'_> {
             && scope.parameters.block
             && !findings.is_some_and(|f| f.block_escapes)
         {
-            scope.lazy_block = Some(scope.locals.len() - 1);
+            scope.lazy_block = Some(scope.parameters.block_position());
+            scope.parameters.block_is_lazy = true;
         }
         for name in header.locals.iter().flatten().map(intern) {
             if !scope.positions.contains_key(&name) {

@@ -8,7 +8,7 @@ use crate::arguments::{CHUNK, Shape};
 use crate::compiler::{Compiler, Want, intern};
 
 /// The bits of `Regexp#options` for the flags of one of Prism's regular expression nodes.
-pub(crate) fn regexp_options(flags: u16) -> u8 {
+fn regexp_options(flags: u16) -> u8 {
     const FIXED_ENCODING: u8 = 16;
     let options = [
         (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_IGNORE_CASE, 1),
@@ -20,6 +20,17 @@ pub(crate) fn regexp_options(flags: u16) -> u8 {
         (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_ASCII_8BIT, 32),
     ];
     options.into_iter().filter(|&(flag, _)| flags & flag as u16 != 0).fold(0, |all, (_, option)| all | option)
+}
+
+/// The encoding that a regular expression's flags give it, if they do.
+fn regexp_encoding(flags: u16) -> Option<Encoding> {
+    let encodings = [
+        (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_UTF_8, Encoding::Utf8),
+        (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_EUC_JP, Encoding::EucJp),
+        (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_WINDOWS_31J, Encoding::Windows31J),
+        (RegexpFlag::PM_REGULAR_EXPRESSION_FLAGS_FORCED_UTF8_ENCODING, Encoding::Utf8),
+    ];
+    encodings.into_iter().find(|&(flag, _)| flags & flag as u16 != 0).map(|(_, encoding)| encoding)
 }
 
 /// A stretch of an interpolated literal.
@@ -92,21 +103,39 @@ impl Compiler<'_> {
 
     /// Pushes a new string that joins `parts`.
     pub fn interpolate(&mut self, parts: &NodeList) {
+        self.join(parts, self.encoding, false);
+    }
+
+    /// Joins `parts` onto an empty string of `encoding`, which the text has too if it is `forced`.
+    fn join(&mut self, parts: &NodeList, encoding: Encoding, forced: bool) {
         let mut pieces = Vec::new();
-        if self.encoding != Encoding::Utf8 {
-            pieces.push(Piece::Text(Vec::new(), self.encoding));
-        }
         self.gather(parts, &mut pieces);
+        let push = |this: &mut Self, piece| match piece {
+            Piece::Text(text, own) => {
+                this.put(Literal::String(text.into(), if forced { encoding } else { own }))
+            }
+            Piece::Code(node) => this.embedded(&node),
+        };
+        // `concatstrings` always starts from UTF-8.
+        if encoding != Encoding::Utf8 {
+            self.put_copy(Literal::String(Box::default(), encoding));
+            let string = self.code.top();
+            for piece in pieces {
+                self.core("append_part", |this| {
+                    this.code.copy(string);
+                    push(this, piece);
+                });
+                self.emit(Insn::Pop);
+            }
+            return;
+        }
         let mut count = 0;
         for piece in pieces {
             if count == CHUNK {
                 self.emit(Insn::Concatstrings { count });
                 count = 1;
             }
-            match piece {
-                Piece::Text(text, encoding) => self.put(Literal::String(text.into(), encoding)),
-                Piece::Code(node) => self.embedded(&node),
-            }
+            push(self, piece);
             count += 1;
         }
         self.emit(Insn::Concatstrings { count });
@@ -140,19 +169,24 @@ impl Compiler<'_> {
         self.invoke(Symbol::new("`"), Shape::plain(1).on_self(true));
     }
 
+    pub fn regexp_literal(&self, source: &[u8], flags: u16) -> Literal {
+        Literal::Regexp(source.into(), regexp_encoding(flags).unwrap_or(self.encoding), regexp_options(flags))
+    }
+
     /// Pushes the regular expression of a node that is not a plain literal.
     pub fn regexp(&mut self, node: &Node) {
         let (parts, flags, once) = match_node!(node, {
             as_interpolated_regular_expression_node(node) => (node.parts(), node.flags(), node.is_once()),
             as_interpolated_match_last_line_node(node) => (node.parts(), node.flags(), node.is_once()),
             as_match_last_line_node(node) => {
-                return self.put(Literal::Regexp(node.unescaped().into(), regexp_options(node.flags())));
+                return self.put(self.regexp_literal(node.unescaped(), node.flags()));
             },
             _ => unreachable!("the node is a regular expression"),
         });
         let build = |this: &mut Self| {
             this.core("regexp", |this| {
-                this.interpolate(&parts);
+                let forced = regexp_encoding(flags);
+                this.join(&parts, forced.unwrap_or(this.encoding), forced.is_some());
                 this.put_count(regexp_options(flags).into());
             });
         };

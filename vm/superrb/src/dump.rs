@@ -1,4 +1,4 @@
-//! The listings of `--dump`.
+//! The listing of `--dump=insns`.
 
 use std::collections::HashSet;
 
@@ -15,26 +15,9 @@ fn section(unit: &Unit, listing: impl std::fmt::Display) -> String {
         text += &format!("locals: {}\n", numbered.collect::<Vec<_>>().join(" "));
     }
     for (index, literal) in unit.literals.iter().enumerate() {
-        text += &format!("literal#{index}: {}\n", describe(literal));
+        text += &format!("literal#{index}: {literal}\n");
     }
     format!("{text}{}\n", listing.to_string().trim_end())
-}
-
-fn describe(literal: &superrb_bytecode::Literal) -> String {
-    use superrb_bytecode::Literal;
-    match literal {
-        Literal::String(bytes, _) => format!("{:?}", String::from_utf8_lossy(bytes)),
-        Literal::Regexp(source, _) => format!("/{}/", String::from_utf8_lossy(source)),
-        Literal::Array(items) => format!("[{}]", items.iter().map(describe).collect::<Vec<_>>().join(", ")),
-        Literal::ConstantPath(names) => names.iter().map(ToString::to_string).collect::<Vec<_>>().join("::"),
-        other => format!("{other:?}"),
-    }
-}
-
-/// `unit` and all that is written in it, as compiled.
-pub fn bytecode(unit: &Unit) -> String {
-    let nested = unit.children.iter().map(|child| bytecode(child));
-    std::iter::once(section(unit, &unit.bytecode)).chain(nested).collect::<Vec<_>>().join("\n")
 }
 
 /// The main program and every method and block of the program's that has run, as they now stand.

@@ -82,7 +82,7 @@ fn run() -> Result<Termination> {
         vm.engine.finish().context("cannot write the profile or statistics")?;
         match (launched.code, settings.request) {
             (Some(_), Request::Check) => print("Syntax OK")?,
-            (Some(code), Request::DumpBytecode) => print(&dump::bytecode(code.unit()))?,
+            (Some(code), Request::DumpBytecode) => print(&code.unit().to_string())?,
             (Some(code), _) if settings.dump_instructions => print(&dump::executed(vm, code))?,
             _ => {}
         }

@@ -156,6 +156,7 @@ end
 class IO
   def self.popen(*arguments, **options)
     environment = Hash === arguments[0] ? [arguments.shift] : []
+    options = arguments.pop.merge(options) if Hash === arguments.last
     command, mode = arguments
     command = Array.try_convert(command)&.dup || [command]
     text_options = options.slice(:mode, :binmode, :textmode, :encoding, :external_encoding, :internal_encoding)

@@ -22,7 +22,7 @@ pub(super) fn install(vm: &Vm) {
         .define("send", Visibility::Public, Definition::Send { public_only: false })
         .define("public_send", Visibility::Public, Definition::Send { public_only: true })
         .method("class", |vm: &mut Vm, this: Value| vm.real_class_of(this))
-        .method("singleton_class", |vm: &mut Vm, this: Value| vm.singleton_class(this))
+        .method("singleton_class", |vm: &mut Vm, this: Value| vm.exposed_singleton_class(this))
         .method("is_a? kind_of?", |vm: &mut Vm, this: Value, module: Value| {
             class_or_module(vm, module).map(|module| vm.is_kind_of(this, module))
         })

@@ -173,13 +173,13 @@ fn wrap(vm: &Vm, expression: Rc<Expression>) -> Regexp {
 
 /// The parser has checked a literal, so it is compiled only when it is first matched.
 fn literal(vm: &mut Vm, _: Value, source: Str, options: i64) -> Result<Regexp> {
-    let (source, options) = (source.bytes(vm), options as u8);
-    // Bytes that are not UTF-8 can only have come from a file in another encoding.
-    match Expression::new(source, Encoding::Utf8, options)
+    let (encoding, source, options) = (source.encoding(), source.bytes(vm), options as u8);
+    // An escape may stand for a byte that the file's encoding does not have.
+    match Expression::new(source, encoding, options)
         .or_else(|_| Expression::new(source, Encoding::Binary, options))
     {
         Ok(expression) => Ok(wrap(vm, Rc::new(expression))),
-        Err(reason) => Err(syntax_error(vm, &reason, source, Encoding::Utf8, options)),
+        Err(reason) => Err(syntax_error(vm, &reason, source, encoding, options)),
     }
 }
 

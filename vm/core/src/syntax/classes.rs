@@ -2,31 +2,28 @@
 
 use superrb_runtime::{Builtins, ClassId, Module, Result, Symbol, Value, Vm, raise, symbol};
 
-use super::variables::{lexical_module, namespace};
+use super::variables::namespace;
 use crate::loading::autoload;
+use crate::module::scope::lexical_module;
 use crate::module::{class::new_subclass, constants};
 
 pub(super) fn install(core: Builtins) {
     core.method("open_class", open_class)
         .method("open_module", open_module)
-        .method("open_singleton_class", |vm: &mut Vm, _: Value, object: Value| vm.singleton_class(object));
+        .method("open_singleton_class", |vm: &mut Vm, _: Value, object: Value| {
+            vm.exposed_singleton_class(object)
+        });
 }
 
-/// Where a definition's name belongs, and what is already there. Only `Object` has its ancestors searched.
+/// Where a definition's name belongs, and what is already there. Ancestors do not count.
 fn existing(vm: &mut Vm, outer: Value, is_scoped: bool, name: Symbol) -> Result<(Module, Option<Value>)> {
     let outer = if is_scoped { namespace(vm, outer)? } else { lexical_module(vm) };
-    let searched = if outer.id() == ClassId::OBJECT { usize::MAX } else { 0 };
-    for owner in std::iter::once(outer).chain(outer.ancestors().take(searched)) {
-        autoload::load(vm, owner, name)?;
-        match owner.own_constant(name).filter(|constant| constant.value.present().is_some()) {
-            Some(constant) if constant.private && is_scoped => {
-                return vm.scoped_constant(*outer, name).map(|value| (outer, Some(value)));
-            }
-            Some(constant) => return Ok((outer, Some(constant.value))),
-            None => {}
-        }
-    }
-    Ok((outer, None))
+    autoload::load(vm, outer, name)?;
+    let found = match outer.own_constant(name) {
+        Some(constant) if constant.private && is_scoped => Some(vm.scoped_constant(*outer, name)?),
+        constant => constant.and_then(|constant| constant.value.present()),
+    };
+    Ok((outer, found))
 }
 
 /// `found` as a module that can be opened again, if it is a class just when one is wanted.
@@ -50,9 +47,8 @@ fn open_class(
     superclass: Option<Value>,
 ) -> Result<Module> {
     if let Some(other) = superclass.filter(|given| !given.cast().is_some_and(Module::is_class)) {
-        let given =
-            if other.is_nil() { "nil".into() } else { format!("an instance of {}", vm.class_name_of(other)) };
-        raise!(vm, TYPE_ERROR, "superclass must be an instance of Class (given {given})");
+        let given = vm.class_name_of(other);
+        raise!(vm, TYPE_ERROR, "superclass must be an instance of Class (given an instance of {given})");
     }
     let (outer, found) = existing(vm, outer, is_scoped, name)?;
     if let Some(found) = found {

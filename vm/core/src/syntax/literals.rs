@@ -1,4 +1,4 @@
-//! Literals with parts that are computed: hashes with `**`, and interpolated symbols.
+//! Literals with parts that are computed: hashes with `**`, and interpolated symbols and strings.
 
 use superrb_runtime::{Array, Builtins, Hash, OrNil, Result, Str, Value, Vm, symbol};
 
@@ -9,6 +9,9 @@ pub(super) fn install(core: Builtins) {
         })
         .method("list_unless_empty", |vm: &mut Vm, _: Value, hash: Hash| {
             Array::collect(vm, (!hash.is_empty()).then_some(hash))
+        })
+        .method("append_part", |vm: &mut Vm, _: Value, string: Str, part: Value| {
+            vm.to_s(part).and_then(|part| string.append(vm, part))
         })
         .method("is_string", |_: &mut Vm, _: Value, value: Value| value.is::<Str>())
         .method("symbol", |vm: &mut Vm, _: Value, name: Str| vm.call(*name, symbol!("to_sym"), &[]));

@@ -1,6 +1,10 @@
 //! Taking values apart for pattern matching, and saying why no pattern matched.
 
-use superrb_runtime::{Array, Builtins, Hash, OrNil, Result, Symbol, Value, Vm, error, raise, symbol};
+use superrb_runtime::{
+    Array, Block, Builtins, Handle, Hash, Method, OrNil, Result, Symbol, Value, Vm, error, raise, symbol,
+};
+
+use crate::module::refinements;
 
 pub(super) fn install(core: Builtins) {
     core.method("deconstruct", deconstruct)
@@ -10,39 +14,39 @@ pub(super) fn install(core: Builtins) {
         .method("no_matching_pattern", no_matching_pattern);
 }
 
-/// Whether `value` answers `name` with a method of the core library.
-fn has_core_method(vm: &Vm, value: Value, name: Symbol) -> bool {
-    vm.find_method(value, name).is_some_and(|method| method.is_core())
+/// What the subject's method `name` gives, if it has one. A `T` is its own answer unless the program
+/// has redefined or refined the method.
+fn parts<T: Handle>(vm: &mut Vm, subject: Value, name: Symbol, keys: Option<Value>) -> Result<Option<Value>> {
+    let refined = refinements::seen_by_caller(vm, vm.class_of(subject), name);
+    let method = refined.or_else(|| vm.find_method(subject, name));
+    if subject.is::<T>() && method.is_some_and(Method::is_core) {
+        return Ok(Some(subject));
+    }
+    let keys = keys.map(|keys| keys.cast::<Array>().map_or(keys, |shared| *shared.copy(vm)));
+    match refined {
+        Some(method) => vm.call_method(subject, method, keys.as_slice().into(), Block::NONE).map(Some),
+        None if vm.responds_to(subject, name)? => vm.call(subject, name, keys.as_slice()).map(Some),
+        None => Ok(None),
+    }
 }
 
 /// The subject as an array, or false. `known` is what an earlier clause got.
 fn deconstruct(vm: &mut Vm, _: Value, subject: Value, OrNil(known): OrNil<Value>) -> Result {
-    let name = symbol!("deconstruct");
     if let Some(known) = known {
         return Ok(known);
     }
-    if subject.is::<Array>() && has_core_method(vm, subject, name) {
-        return Ok(subject);
+    match parts::<Array>(vm, subject, symbol!("deconstruct"), None)? {
+        Some(other) if !other.is::<Array>() => raise!(vm, TYPE_ERROR, "deconstruct must return Array"),
+        found => Ok(found.unwrap_or(Value::FALSE)),
     }
-    if !vm.responds_to(subject, name)? {
-        return Ok(Value::FALSE);
-    }
-    let parts = vm.call(subject, name, &[])?;
-    if parts.is::<Array>() { Ok(parts) } else { raise!(vm, TYPE_ERROR, "deconstruct must return Array") }
 }
 
 /// The subject as a hash, or false.
 fn deconstruct_keys(vm: &mut Vm, _: Value, subject: Value, keys: Value) -> Result {
-    let name = symbol!("deconstruct_keys");
-    if subject.is::<Hash>() && has_core_method(vm, subject, name) {
-        return Ok(subject);
+    match parts::<Hash>(vm, subject, symbol!("deconstruct_keys"), Some(keys))? {
+        Some(other) if !other.is::<Hash>() => raise!(vm, TYPE_ERROR, "deconstruct_keys must return Hash"),
+        found => Ok(found.unwrap_or(Value::FALSE)),
     }
-    if !vm.responds_to(subject, name)? {
-        return Ok(Value::FALSE);
-    }
-    let keys = keys.cast::<Array>().map_or(keys, |shared| *shared.copy(vm));
-    let parts = vm.call(subject, name, &[keys])?;
-    if parts.is::<Hash>() { Ok(parts) } else { raise!(vm, TYPE_ERROR, "deconstruct_keys must return Hash") }
 }
 
 /// The elements from `start` up to `end`. An earlier part of the pattern may have shortened the array.

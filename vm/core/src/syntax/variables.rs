@@ -4,6 +4,7 @@ use superrb_runtime::{Builtins, ClassId, Module, Result, Symbol, Value, Vm, rais
 
 use super::site;
 use crate::loading::autoload;
+use crate::module::scope::lexical_module;
 use crate::module::{class_variables, constants};
 
 pub(super) fn install(core: Builtins) {
@@ -34,11 +35,6 @@ pub(super) fn install(core: Builtins) {
         })
         .method("has_global", |vm: &mut Vm, _: Value, name: Symbol| vm.is_global_defined(name))
         .method("alias_global", |vm: &mut Vm, _: Value, new: Symbol, old: Symbol| vm.alias_global(new, old));
-}
-
-/// The module in which an unscoped constant is defined.
-pub(super) fn lexical_module(vm: &Vm) -> Module {
-    site(vm).nesting(vm).get(0).and_then(Value::cast).unwrap_or(vm.class(ClassId::OBJECT))
 }
 
 /// What stands left of a `::`, which must be a module.

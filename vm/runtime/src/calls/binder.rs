@@ -92,8 +92,7 @@ impl Vm {
                 .bind(call, area, unit, callee.lenient)
                 .map_err(|error| self.blame_callee(error, iseq, callee.routine))?;
             if parameters.block && unit.kind == UnitKind::Block {
-                area[parameters.positional() + keyword_variables(parameters)] =
-                    block.to_proc(self).map_or(Value::NIL, Value::from);
+                area[parameters.block_position()] = block.to_proc(self).map_or(Value::NIL, Value::from);
             }
             iseq.entry_with(self, optional)
         };

@@ -119,7 +119,7 @@ impl Vm {
         match self.try_coerce::<Proc>(value, "Proc", to_proc)? {
             Some(converted) => Ok(converted.into()),
             None => {
-                raise!(self, TYPE_ERROR, "wrong argument type {} (expected Proc)", self.class_name_of(value))
+                raise!(self, TYPE_ERROR, "no implicit conversion of {} into Proc", self.class_name_of(value))
             }
         }
     }

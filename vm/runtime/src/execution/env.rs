@@ -99,8 +99,14 @@ impl FrameRef<'_> {
         let mut frame = self;
         while !frame.env(vm).body().captured.replace(true) {
             vm.write_barrier(*frame.env(vm));
-            let Some(source) = frame.link().literal_source() else { break };
-            frame.header().link.set(*source.block_as_proc(vm, source.env(vm)));
+            let source = frame.link().literal_source();
+            source.inspect(|source| frame.header().link.set(*source.block_as_proc(vm, source.env(vm))));
+            if let Some(parameters) = frame.iseq().map(|iseq| &iseq.unit().parameters)
+                && parameters.block_is_lazy
+            {
+                frame.variables()[parameters.block_position()].set(frame.header().link.get());
+            }
+            let Some(source) = source else { break };
             frame = source;
         }
         env

@@ -52,10 +52,10 @@ impl Vm {
                 let part = self.build_literal(part)?;
                 self.call(self.core, symbol!("imaginary_literal"), &[part])?
             }
-            Literal::Regexp(source, options) => self.call(
+            Literal::Regexp(source, encoding, options) => self.call(
                 self.core,
                 symbol!("regexp_literal"),
-                &[*Str::new(self, source), i32::from(*options).into()],
+                &[*Str::encoded(self, source, *encoding), i32::from(*options).into()],
             )?,
             Literal::Range(ends, exclusive) => {
                 let (first, last) = (self.build_literal(&ends.0)?, self.build_literal(&ends.1)?);

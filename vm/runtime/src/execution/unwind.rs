@@ -92,19 +92,22 @@ impl Vm {
             Throw::Resume => return Error(value),
             Throw::Break if returns_like_a_method(frame) => (Some(frame), "", symbol!("break")),
             Throw::Break => (self.broken_call(frame), "break from proc-closure", symbol!("break")),
-            Throw::Return => {
-                let target = frame.scopes().find(|&scope| returns_like_a_method(scope));
-                (
-                    target.filter(|target| self.can_take(Exit(target.0))),
-                    "unexpected return",
-                    symbol!("return"),
-                )
-            }
+            Throw::Return => (self.returning_frame(frame), "unexpected return", symbol!("return")),
         };
         target.map_or_else(
             || self.local_jump_error(message, reason, value),
             |target| self.take_exit(Exit(target.0), value),
         )
+    }
+
+    /// The frame that a `return` in `frame` ends, if it is still running.
+    fn returning_frame<'vm>(&'vm self, frame: FrameRef<'vm>) -> Option<FrameRef<'vm>> {
+        let target = frame.scopes().find(|&scope| returns_like_a_method(scope));
+        if target.is_none() && frame.parent().is_none() {
+            // The body of a `class <<` returns from the code that it is written in.
+            return self.returning_frame(self.frames().find(|outer| outer.0 == frame.header().caller)?);
+        }
+        target.filter(|target| self.can_take(Exit(target.0)))
     }
 
     /// The frame of the call that the block of `frame` was written for, if that call is still running.

@@ -114,13 +114,8 @@ pub fn concat_strings(vm: &mut Vm, parts: *mut Value, count: u16) -> Result {
     /// The room to leave for a number or a symbol.
     const GUESS: usize = 12;
     let parts = operands(parts, count);
-    let encoding = parts.first().and_then(|first| first.cast()).map_or(Encoding::Utf8, Str::encoding);
     let length: usize = parts.iter().map(|part| part.cast().map_or(GUESS, Str::len)).sum();
-    let string = Str::with_capacity(
-        vm,
-        length.min(1 << 20),
-        if encoding == Encoding::UsAscii { Encoding::Utf8 } else { encoding },
-    );
+    let string = Str::with_capacity(vm, length.min(1 << 20), Encoding::Utf8);
     for &part in parts {
         match (part.as_fixnum(), part.as_symbol()) {
             (Some(n), _) => string.push_bytes(vm, itoa::Buffer::new().format(n)),

@@ -118,7 +118,11 @@ impl Vm {
             let receiver = self.constant_path(scope).next().unwrap_or(self.class(ClassId::OBJECT));
             return self.call(*receiver, symbol!("const_missing"), &[name.into()]);
         };
-        if constant.private && matches!(scope, Scope::Under(_)) {
+        if let (true, Scope::Under(module)) = (constant.private, scope) {
+            let missing = symbol!("const_missing");
+            if self.find_method(*module, missing).is_some_and(|method| !method.is_core()) {
+                return self.call(*module, missing, &[name.into()]);
+            }
             let message = format!("private constant {}::{name} referenced", owner.display(self));
             return Err(self.name_error(ClassId::NAME_ERROR, &message, *owner, name));
         }

@@ -294,6 +294,13 @@ impl Vm {
         }))
     }
 
+    /// The singleton class of `value`, for Ruby code to hold. It gets a metaclass, so that it answers
+    /// the class methods of its superclass.
+    pub fn exposed_singleton_class(&self, value: Value) -> Result<Module> {
+        let singleton = self.singleton_class(value)?;
+        self.singleton_class(*singleton).map(|_| singleton)
+    }
+
     fn attach_singleton(&self, object: Value, superclass: Module) -> Module {
         let singleton =
             Module::allocate(self, ClassId::CLASS, ModuleKind::Singleton(object), Some(superclass));

@@ -30,3 +30,6 @@ failure { class Outer < String; end }
 failure { module Outer; end }
 failure { class Fresh < 1; end }
 failure { class nil::Fresh; end }
+
+def returns_from_singleton_class = (class << Object.new; return :early; end; :late)
+p returns_from_singleton_class, Outer.new.singleton_class.built

@@ -27,3 +27,4 @@ p [a, b]
 for i, (j, k), *rest in [[1, [2, 3], 4], [5, 6]] do p [i, j, k, rest] end
 for @each in [1, 2] do inside = @each end
 p i, inside
+for *all in [[1, 2], 3] do p all end

@@ -32,3 +32,6 @@ def convertible.to_ary = [:x, :y]
 lone = [[1, 2, 3, 4], [1], [], nil, 5, convertible]
 2.times { p lone.map { |a, b| c ||= 0; [a, b, c] }, lone.map { |a, (b, c), d| [a, b, c, d] } }
 p((2.times.map { spread(&->(a, b) { a }) } rescue $!.class))
+
+def exposes(&block) = proc {}.binding.local_variable_get(:block).call
+p exposes { :seen }
