@@ -12,7 +12,7 @@ use crate::code::Code;
 use crate::jumps::Control;
 use crate::parameters::Signature;
 use crate::scopes::{Findings, Role, Scope};
-use crate::{ErrorKind, Kind, Options, SyntaxError};
+use crate::{ErrorKind, Kind, Options, SyntaxError, Warning};
 
 /// How deep a syntax tree may be. Only chains such as `a + b + c` get past Prism's own limit.
 const MAX_NESTING: usize = 200_000;
@@ -72,6 +72,7 @@ pub(crate) struct Compiler<'a> {
     nesting: usize,
     line: i32,
     error: Option<SyntaxError>,
+    warnings: &'a mut Vec<Warning>,
 }
 
 /// The symbol for a name in the tree.
@@ -80,7 +81,7 @@ pub(crate) fn intern(name: ConstantId) -> Symbol {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(options: &'a Options, encoding: Encoding) -> Self {
+    pub fn new(options: &'a Options, encoding: Encoding, warnings: &'a mut Vec<Warning>) -> Self {
         Self {
             options,
             encoding,
@@ -93,6 +94,7 @@ impl<'a> Compiler<'a> {
             nesting: 0,
             line: options.line,
             error: None,
+            warnings,
         }
     }
 
@@ -195,6 +197,14 @@ impl<'a> Compiler<'a> {
         let message = format!("{}:{}: {reason}", self.options.file, self.line);
         self.error.get_or_insert(SyntaxError { kind: ErrorKind::Syntax, message });
         self.code.overflowed = true;
+    }
+
+    /// Warns about the current line, once however often it is compiled.
+    pub fn warn(&mut self, message: &str) {
+        let warning = Warning { line: self.line, message: message.into(), verbose: false };
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
     }
 
     /// Goes one level down the tree, on a larger native stack if need be.

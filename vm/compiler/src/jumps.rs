@@ -178,6 +178,9 @@ impl Compiler<'_> {
     }
 
     pub fn return_with(&mut self, arguments: Option<ArgumentsNode>) {
+        if self.scope().kind == UnitKind::Top && arguments.is_some() {
+            self.warn("argument of top-level return is ignored");
+        }
         match (self.scope().kind, self.scope().role) {
             (UnitKind::Method | UnitKind::Top, _) | (_, Role::Lambda) => {
                 self.exit_with(Exit::Leave, arguments)

@@ -103,10 +103,8 @@ pub struct Program {
 /// Compiles a file, or the text of an `eval`.
 pub fn compile(source: &[u8], options: &Options) -> Result<Program, SyntaxError> {
     parsing::with_tree(source, options, |tree| {
-        Ok(Program {
-            unit: compiler::Compiler::new(options, tree.encoding()).program(&tree.root())?,
-            data_offset: tree.data_offset(),
-            warnings: tree.warnings(),
-        })
+        let mut warnings = tree.warnings();
+        let unit = compiler::Compiler::new(options, tree.encoding(), &mut warnings).program(&tree.root())?;
+        Ok(Program { unit, data_offset: tree.data_offset(), warnings })
     })
 }

@@ -18,6 +18,10 @@ pub(super) fn install(core: Builtins) {
 }
 
 fn merge(vm: &mut Vm, hash: Hash, OrNil(other): OrNil<Hash>) -> Result<Hash> {
+    if let Some(first) = other.filter(|other| hash.is_empty() && !other.compares_by_identity()) {
+        hash.replace(vm, first);
+        return Ok(hash);
+    }
     for (key, value) in other.into_iter().flat_map(Hash::iter) {
         hash.insert(vm, key, value)?;
     }
