@@ -26,7 +26,8 @@ impl Indexer<'_> {
 
     fn body(&mut self, body: Option<Node>) {
         let mut scope = "Public";
-        for node in body.and_then(|body| body.as_statements_node()).iter().flat_map(|body| body.body().iter()) {
+        for node in body.and_then(|body| body.as_statements_node()).iter().flat_map(|body| body.body().iter())
+        {
             if let Some(class) = node.as_class_node() {
                 let superclass = class.superclass().map_or("Object", |superclass| text(&superclass));
                 self.emit(format_args!("Class({:?}, {superclass:?})", text(&class.constant_path())));
@@ -38,7 +39,8 @@ impl Indexer<'_> {
                 self.emit(format_args!("Singleton"));
                 self.nested(singleton.body());
             } else if let Some(alias) = node.as_alias_method_node() {
-                let [new, old] = [alias.new_name(), alias.old_name()].map(|name| text(&name).trim_start_matches(':'));
+                let [new, old] =
+                    [alias.new_name(), alias.old_name()].map(|name| text(&name).trim_start_matches(':'));
                 self.emit(format_args!("Alias({new:?}, {old:?})"));
             } else if let Some(call) = node.as_call_node() {
                 self.directive(&node, &call, &mut scope);
@@ -71,10 +73,15 @@ impl Indexer<'_> {
 
     fn method(&mut self, node: &Node, access: &str) {
         let Some(definition) = node.as_def_node() else { self.refuse(node) };
-        let (name, file, line, source) = (name_of(definition.name()), self.file, node.location().start_line(), text(node));
-        let is_private = name.starts_with("__") && !name.ends_with("__") || name.starts_with("initialize") || name == "respond_to_missing?";
+        let (name, file, line, source) =
+            (name_of(definition.name()), self.file, node.location().start_line(), text(node));
+        let is_private = name.starts_with("__") && !name.ends_with("__")
+            || name.starts_with("initialize")
+            || name == "respond_to_missing?";
         let access = if is_private && access == "Public" { "Private" } else { access };
-        let method = format!("Method({name:?}, Access::{access}, LibraryMethod {{ file: {file:?}, line: {line}, source: {source:?} }})");
+        let method = format!(
+            "Method({name:?}, Access::{access}, LibraryMethod {{ file: {file:?}, line: {line}, source: {source:?} }})"
+        );
         match definition.receiver() {
             Some(_) => self.emit(format_args!("Singleton, {method}, End")),
             None => self.emit(format_args!("{method}")),
@@ -82,7 +89,11 @@ impl Indexer<'_> {
     }
 
     fn refuse(&self, node: &Node) -> ! {
-        panic!("{}:{}: the core library's Ruby files hold only what README.md lists", self.file, node.location().start_line())
+        panic!(
+            "{}:{}: the core library's Ruby files hold only what README.md lists",
+            self.file,
+            node.location().start_line()
+        )
     }
 }
 

@@ -1,11 +1,11 @@
 //! Ruby's core library. `README.md` beside this crate's manifest says how to add to it.
 
 mod array;
+mod callable;
+mod digest;
 mod encoding;
 mod enumerable;
 mod enumerator;
-mod callable;
-mod digest;
 mod eval;
 mod exception;
 mod file;

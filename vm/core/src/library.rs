@@ -36,7 +36,8 @@ static DECLARATIONS: &[Declaration] = {
 pub fn compile_library(method: &LibraryMethod) -> Rc<Unit> {
     let options = Options { file: method.file.into(), line: method.line, sealed: true, ..Options::default() };
     let program = superrb_compiler::compile(method.source.as_bytes(), &options);
-    program.unwrap_or_else(|error| panic!("the core library does not compile: {error}")).unit.children[0].clone()
+    program.unwrap_or_else(|error| panic!("the core library does not compile: {error}")).unit.children[0]
+        .clone()
 }
 
 /// The module that `path` names, seen from inside the `open` ones.
@@ -50,17 +51,22 @@ pub(crate) fn install(vm: &Vm) {
     let mut open = vec![vm.class(ClassId::OBJECT)];
     for declaration in DECLARATIONS {
         let current = open[open.len() - 1];
-        let place = |path: &'static str| path.rsplit_once("::").map_or((current, path), |(outer, name)| (resolve(&open, outer), name));
+        let place = |path: &'static str| {
+            path.rsplit_once("::").map_or((current, path), |(outer, name)| (resolve(&open, outer), name))
+        };
         let singleton = || vm.builtins_of(current).on_singleton().module;
         match *declaration {
-            Declaration::Class(path, superclass) => open.push(vm.define_class(place(path).0, place(path).1, resolve(&open, superclass))),
+            Declaration::Class(path, superclass) => {
+                open.push(vm.define_class(place(path).0, place(path).1, resolve(&open, superclass)))
+            }
             Declaration::Module(path) => open.push(vm.define_module(place(path).0, place(path).1)),
             Declaration::Singleton => open.push(singleton()),
             Declaration::End => drop(open.pop()),
             Declaration::Include(path) => current.include(vm, resolve(&open, path)),
             Declaration::Alias(new, old) => {
                 let method = current.find_method(vm, Symbol::new(old));
-                let method = method.unwrap_or_else(|| panic!("the core library aliases {old} before it is defined"));
+                let method =
+                    method.unwrap_or_else(|| panic!("the core library aliases {old} before it is defined"));
                 current.add_method(vm, method.alias(vm, current, Symbol::new(new), method.visibility()));
             }
             Declaration::Method(name, access, ref source) => {

@@ -21,7 +21,7 @@ pub fn install(vm: &mut Vm) {
         })
         .method("to_s id2name", |vm: &mut Vm, this: Symbol| to_string(vm, this))
         .method("name", name)
-        .method("to_sym", |_: &mut Vm, this: Symbol| this)
+        .method("to_sym intern", |_: &mut Vm, this: Symbol| this)
         .method("to_proc", |vm: &mut Vm, this: Symbol| Proc::for_symbol(vm, this))
         .method("inspect", |vm: &mut Vm, this: Symbol| {
             let shown = inspect(vm, this);

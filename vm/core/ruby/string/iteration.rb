@@ -37,7 +37,13 @@ class String
   def each_line(*separator, chomp: false)
     return to_enum(:each_line, *separator, chomp:) unless block_given?
 
-    __yield_each(__snapshot.lines(*separator, chomp:)) { |line| yield line }
+    separator = __line_separator(*separator)
+    text = __snapshot
+    cursor = [0]
+    while (line = text.__next_line(cursor, separator, chomp))
+      yield line
+    end
+    self
   end
 
   def __yield_each(parts)

@@ -218,6 +218,9 @@ impl Formatter<'_> {
         let (start, mut style, mut value, mut has_precision) = (self.offset, Style::default(), None, false);
         loop {
             let Some(byte) = self.peek(vm) else {
+                if self.offset > start {
+                    raise!(vm, ARGUMENT_ERROR, "malformed format string");
+                }
                 raise!(vm, ARGUMENT_ERROR, "incomplete format specifier; use %% (double %) instead");
             };
             self.offset += 1;

@@ -84,7 +84,7 @@ impl Packer {
                 let mut bytes = vec![0; (digits.len() * bits).div_ceil(8)];
                 for (index, &digit) in digits.iter().enumerate() {
                     let value =
-                        if bits == 4 && digit.is_ascii_alphabetic() { (digit & 7) + 9 } else { digit };
+                        if bits == 4 && digit.is_ascii_alphabetic() { (digit & 15) + 9 } else { digit };
                     bytes[index * bits / 8] |=
                         (value & ((1 << bits) - 1)) << digit_shift(index, bits, high_first);
                 }

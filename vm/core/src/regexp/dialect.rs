@@ -1,7 +1,7 @@
 //! Rewriting Ruby's patterns for Oniguruma, and finding which encoding they demand.
 //!
 //! The two dialects differ in little: in Ruby `\d`, `\s` and `\w` match only ASCII unless `(?u)` is
-//! on, `\u{...}` lists code points, and escaped bytes combine into characters.
+//! on, `\u{...}` lists code points, escaped bytes combine into characters, and assertions may be repeated.
 
 use bstr::ByteSlice;
 use superrb_bytecode::Decoded;
@@ -9,6 +9,7 @@ use superrb_runtime::Encoding;
 
 use super::{EXTENDED, IGNORE_CASE};
 
+#[derive(Default)]
 pub struct Translation {
     pattern: Vec<u8>,
     /// The places, in negated classes, where Unicode needs the letters that fold to `k` and `s` listed.
@@ -16,6 +17,8 @@ pub struct Translation {
     /// The encoding that its characters beyond ASCII are in, if it has any.
     pub demands: Option<Encoding>,
     pub has_property: bool,
+    /// Whether it has `\G`.
+    pub has_search_anchor: bool,
     /// Whether it has a back reference or a call, which no finite automaton can match.
     pub is_irregular: bool,
 }
@@ -43,10 +46,16 @@ struct Translator<'a> {
     rest: &'a [u8],
     encoding: Encoding,
     mode: Mode,
-    enclosing: Vec<Mode>,
+    /// For each open group, the mode outside it and where it starts in the result.
+    enclosing: Vec<(Mode, usize)>,
+    /// Where the latest assertion starts in the result.
+    anchor: Option<usize>,
     class_depth: usize,
     result: Translation,
 }
+
+const ASSERTIONS: [&str; 13] =
+    ["^", "$", r"\A", r"\Z", r"\z", r"\b", r"\B", r"\G", r"\K", "(?=", "(?!", "(?<=", "(?<!"];
 
 type Result<T = ()> = std::result::Result<T, &'static str>;
 
@@ -61,13 +70,8 @@ pub fn translate(source: &[u8], encoding: Encoding, options: u8) -> Result<Trans
         },
         enclosing: Vec::new(),
         class_depth: 0,
-        result: Translation {
-            pattern: Vec::new(),
-            folding_holes: Vec::new(),
-            demands: None,
-            has_property: false,
-            is_irregular: false,
-        },
+        anchor: None,
+        result: Translation::default(),
     };
     while !translator.rest.is_empty() {
         translator.step()?;
@@ -101,7 +105,10 @@ impl<'a> Translator<'a> {
     }
 
     fn step(&mut self) -> Result {
-        let outside = self.class_depth == 0;
+        let (outside, start) = (self.class_depth == 0, self.result.pattern.len());
+        if outside && ASSERTIONS.iter().any(|assertion| self.rest.starts_with(assertion.as_bytes())) {
+            self.anchor = Some(start);
+        }
         match *self.rest {
             [b'\\', ..] => self.escape()?,
             [0x80..=0xff, ..] => {
@@ -126,12 +133,31 @@ impl<'a> Translator<'a> {
             [b'(', b'?', b'#', ..] if outside => self.comment()?,
             [b'(', ..] if outside => self.open_group()?,
             [b')', ..] if outside => {
-                self.mode = self.enclosing.pop().unwrap_or(self.mode);
+                let (mode, start) = self.enclosing.pop().unwrap_or((self.mode, start));
+                self.mode = mode;
                 self.copy(1);
+                self.allow_repetition(start);
             }
             _ => self.copy(1),
         }
+        if self.enclosing.last().is_none_or(|&(_, opened)| opened < start) {
+            self.allow_repetition(start);
+        }
         Ok(())
+    }
+
+    /// Oniguruma refuses to repeat an assertion, as in `(?:^|,)?`, unless a group that sets options holds it.
+    fn allow_repetition(&mut self, start: usize) {
+        if self.anchor >= Some(start) && matches!(self.rest, [b'?' | b'*' | b'+' | b'{', ..]) {
+            const OPENER: &str = "(?-:";
+            self.result.pattern.splice(start..start, OPENER.bytes());
+            self.result
+                .folding_holes
+                .iter_mut()
+                .filter(|hole| **hole > start)
+                .for_each(|hole| *hole += OPENER.len());
+            self.emit(")");
+        }
     }
 
     fn comment(&mut self) -> Result {
@@ -148,7 +174,7 @@ impl<'a> Translator<'a> {
     }
 
     fn open_group(&mut self) -> Result {
-        self.enclosing.push(self.mode);
+        self.enclosing.push((self.mode, self.result.pattern.len()));
         self.copy(1);
         let [b'?', first, ..] = *self.rest else { return Ok(()) };
         if !first.is_ascii_alphabetic() && first != b'-' {
@@ -210,6 +236,7 @@ impl<'a> Translator<'a> {
             // Only Oniguruma gives these a meaning.
             [b'y' | b'Y' | 0x80..=0xff, ..] => _ = self.take(1),
             [letter, ..] => {
+                self.result.has_search_anchor |= letter == b'G';
                 self.result.has_property |= matches!(letter, b'p' | b'P');
                 self.result.is_irregular |=
                     self.class_depth == 0 && matches!(letter, b'1'..=b'9' | b'k' | b'g');

@@ -1,6 +1,7 @@
 //! `$~`, and the variables that are read from it.
 
-use superrb_runtime::{ClassId, Result, Str, Symbol, Value, Vm, raise};
+use superrb_bytecode::Literal;
+use superrb_runtime::{ClassId, FrameRef, Result, Str, Symbol, Unit, Value, Vm, raise};
 
 use super::match_data::{MatchData, group};
 use super::{Groups, Match, names};
@@ -38,9 +39,18 @@ pub fn install(vm: &Vm) {
     });
 }
 
+/// The frame whose `$~` a built-in method uses. The core library's code passes its matches on to the
+/// program, as `grep` must, unless they are its own business: that is, unless it has a pattern of its own.
+#[inline]
+fn owner(vm: &Vm) -> Option<FrameRef<'_>> {
+    let has_pattern =
+        |unit: &Unit| unit.literals.iter().any(|literal| matches!(literal, Literal::Regexp(..)));
+    vm.frames().find(|frame| frame.iseq().is_some_and(|iseq| !iseq.unit().sealed || has_pattern(iseq.unit())))
+}
+
 #[inline]
 fn current(vm: &Vm) -> Option<Match> {
-    vm.caller_frame()?.last_match().cast()
+    owner(vm)?.last_match().cast()
 }
 
 #[inline]
@@ -51,7 +61,7 @@ fn read(vm: &Vm, part: impl FnOnce(Match) -> Value) -> Value {
 #[inline]
 fn store(vm: &Vm, value: Value) {
     // A frame needs no storage for `$~` while that is nil.
-    if let Some(frame) = vm.caller_frame().filter(|frame| !value.is_nil() || !frame.last_match().is_nil()) {
+    if let Some(frame) = owner(vm).filter(|frame| !value.is_nil() || !frame.last_match().is_nil()) {
         frame.set_last_match(vm, value);
     }
 }

@@ -124,7 +124,22 @@ fn run(
     {
         return Ok(groups);
     }
+    if scan == Scan::Backward && !it.translation.has_search_anchor {
+        return last_match(vm, regexp, subject, from);
+    }
     backtrack(vm, regexp, subject, beginning, from, scan)
+}
+
+/// Oniguruma's own backward search does not let a match run past `from`. It is used only for `\G`,
+/// which has to know where the search began.
+fn last_match(vm: &mut Vm, regexp: Regexp, subject: Str, mut from: usize) -> Result<Option<Groups>> {
+    loop {
+        let groups = search(vm, regexp, subject, from, Scan::Anchored)?;
+        match Text::of(vm, subject).before(from) {
+            Some(previous) if groups.is_none() => from = previous.start,
+            _ => return Ok(groups),
+        }
+    }
 }
 
 fn backtrack(

@@ -56,7 +56,7 @@ fn octal(vm: &mut Vm, this: Str) -> Result {
 }
 
 fn first_code(vm: &mut Vm, this: Str) -> Result<u32> {
-    match Text::new(this.bytes(vm), this.encoding()).at(0) {
+    match Text::unscanned(vm, this).at(0) {
         Some(first) => first.code.ok_or_else(|| invalid_bytes(vm, this.encoding())),
         None => raise!(vm, ARGUMENT_ERROR, "empty string"),
     }

@@ -61,7 +61,7 @@ fn parse(dumped: &[u8]) -> std::result::Result<(Vec<u8>, Option<Encoding>), &'st
                     [b'{', ..] => escape
                         .find_byte(b'}')
                         .map(|end| (&escape[1..end], end + 1))
-                        .ok_or("unterminated Unicode escape")?,
+                        .ok_or("invalid Unicode escape")?,
                     _ => (escape.get(..4).ok_or("invalid Unicode escape")?, 4),
                 };
                 for digits in digits.fields() {

@@ -11,6 +11,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::Text;
 use super::text::invalid_bytes;
 use super::trimming::{line_ending, line_separator};
+use crate::encoding::character;
 use crate::encoding::repertoire::Repertoire;
 
 pub fn install(vm: &Vm) {
@@ -29,6 +30,8 @@ pub fn install(vm: &Vm) {
             deliver(vm, this, clusters(vm, this), block)
         })
         .method("lines", lines)
+        .private("__line_separator", separator_for)
+        .private("__next_line", next_line)
         .private("__snapshot", |vm: &mut Vm, this: Str| super::snapshot(vm, this))
         .private("__character_at", |vm: &mut Vm, this: Str, offset: i64| {
             Text::of(vm, this).at(offset as usize).map(|character| this.slice(vm, character.range()))
@@ -82,42 +85,51 @@ fn clusters(vm: &Vm, this: Str) -> Array {
     slices(vm, this, ranges)
 }
 
+/// What ends a line. With nothing, the whole string is one.
+fn separator_for(vm: &mut Vm, this: Str, given: Option<Value>) -> Result<Option<Str>> {
+    let Some(separator) = line_separator(vm, given)? else { return Ok(None) };
+    let encoding = this.encoding();
+    if given.is_some() || encoding.is_ascii_compatible() || separator.bytes(vm) != b"\n" {
+        return this.compatible_encoding(vm, separator).map(|_| Some(super::snapshot(vm, separator)));
+    }
+    let newline = character(vm, encoding, b'\n'.into())?;
+    Ok((encoding.form() != Form::Dummy).then(|| Str::encoded(vm, &newline, encoding)))
+}
+
+/// The line at the offset `start`, and the offset of the next.
+fn line_at(vm: &Vm, this: Str, start: usize, separator: Option<Str>, chomp: bool) -> Option<(Str, usize)> {
+    let text = Text::unscanned(vm, this);
+    let Some(wanted) = separator.map(|separator| separator.bytes(vm)) else {
+        return (start == 0).then(|| (this.copy(vm), text.len() + 1));
+    };
+    let last = (start < text.len()).then_some((text.len()..text.len(), text.len()))?;
+    let newline = text.encoding.encode(b'\n'.into())?;
+    let (ending, next) = match wanted {
+        [] => paragraph_break(text, &newline, start),
+        _ => text.find(wanted, start).map(|found| {
+            let end = found + wanted.len();
+            let begin = (chomp && *wanted == *newline).then(|| line_ending(text, end)).flatten();
+            (begin.unwrap_or(found).max(start)..end, end)
+        }),
+    }
+    .unwrap_or(last);
+    Some((this.slice(vm, start..if chomp { ending.start } else { ending.end }), next))
+}
+
 fn lines(vm: &mut Vm, this: Str, separator: Option<Value>, keywords: Keywords, block: Block) -> Result {
     let [chomp] = keywords.only(vm, ["chomp"])?;
-    let is_default = separator.is_none();
-    let Some(separator) = line_separator(vm, separator)? else {
-        return deliver(vm, this, Array::collect(vm, [this.copy(vm)]), block);
-    };
-    let newline = crate::encoding::character(vm, this.encoding(), b'\n'.into())?;
-    let wanted = match separator.bytes(vm) {
-        b"\n" if is_default && this.encoding().form() == Form::Dummy => {
-            return deliver(vm, this, Array::collect(vm, [this.copy(vm)]), block);
-        }
-        b"\n" if is_default => &newline[..],
-        wanted => this.compatible_encoding(vm, separator).map(|_| wanted)?,
-    };
-    let (text, mut start) = (Text::of(vm, this), 0);
-    let ranges = std::iter::from_fn(|| {
-        let last = (start < text.len()).then_some((text.len()..text.len(), text.len()))?;
-        let (ending, next) = match wanted {
-            [] => paragraph_break(text, &newline, start),
-            _ => text.find(wanted, start).map(|found| {
-                let end = found + wanted.len();
-                let begin = line_ending(text, end).filter(|_| wanted == &newline[..]).unwrap_or(found);
-                (begin.max(start)..end, end)
-            }),
-        }
-        .unwrap_or(last);
-        Some(
-            std::mem::replace(&mut start, next)..if chomp.is_some_and(Value::truthy) {
-                ending.start
-            } else {
-                ending.end
-            },
-        )
-    });
-    let lines = slices(vm, this, ranges);
+    let separator = separator_for(vm, this, separator)?;
+    let line = |start| line_at(vm, this, start, separator, chomp.is_some_and(Value::truthy));
+    let lines =
+        Array::collect(vm, std::iter::successors(line(0), |&(_, next)| line(next)).map(|(line, _)| line));
     deliver(vm, this, lines, block)
+}
+
+/// The line at the offset that `cursor` holds, which is then moved on.
+fn next_line(vm: &mut Vm, this: Str, cursor: Array, separator: Value, chomp: bool) -> Option<Str> {
+    let (line, next) = line_at(vm, this, cursor.get(0)?.as_fixnum()? as usize, separator.cast(), chomp)?;
+    cursor.as_mut_slice(vm)[0] = Value::count(next);
+    Some(line)
 }
 
 /// The first two line endings in a row from `offset`, and the end of all those that follow them.

@@ -6,7 +6,6 @@ mod conversion;
 mod dump;
 mod editing;
 mod inspect;
-mod interning;
 mod iteration;
 mod search;
 mod selection;
@@ -38,7 +37,7 @@ pub fn install(vm: &mut Vm) {
         .method("replace", replace)
         .method("dup", duplicate)
         .method("+@", |vm: &mut Vm, this: Str| if this.is_frozen() { duplicate(vm, this) } else { Ok(*this) })
-        .method("-@ dedup", interning::deduplicate)
+        .method("-@ dedup", deduplicate)
         .method("to_s to_str", |vm: &mut Vm, this: Str| if is_plain(vm, this) { this } else { this.copy(vm) })
         .method("length size", |vm: &mut Vm, this: Str| Text::of(vm, this).length())
         .method("bytesize", |_: &mut Vm, this: Str| this.len())
@@ -123,6 +122,15 @@ fn duplicate(vm: &mut Vm, this: Str) -> Result {
     }
     vm.call(*copy, superrb_runtime::symbol!("initialize_dup"), &[*this])?;
     Ok(*copy)
+}
+
+fn deduplicate(vm: &mut Vm, this: Str) -> Result {
+    if is_bare(vm, this) {
+        return Ok(*snapshot(vm, this).intern(vm));
+    }
+    let frozen = if this.is_frozen() { *this } else { duplicate(vm, this)? };
+    frozen.freeze();
+    Ok(frozen)
 }
 
 fn initialize(vm: &mut Vm, this: Str, source: Option<Str>, keywords: Keywords) -> Result<Str> {

@@ -97,7 +97,7 @@ impl Pattern {
                 subject.compatible_encoding(vm, needle)?;
                 let follows =
                     subject.bytes(vm).get(from..).is_some_and(|rest| rest.starts_with(needle.bytes(vm)));
-                (follows && Text::of(vm, subject).is_boundary(from + needle.len())).then_some(from)
+                (follows && Text::unscanned(vm, subject).is_boundary(from + needle.len())).then_some(from)
             }
         };
         Ok(start.map(|start| Groups::whole(start..start + needle.len())))
@@ -144,7 +144,7 @@ impl Pattern {
 #[inline]
 fn searchable(vm: &Vm, haystack: Str, needle: Str) -> Result<Option<Text<'_>>> {
     haystack.compatible_encoding(vm, needle)?;
-    Ok((needle.validity(vm) != Validity::Broken).then(|| Text::of(vm, haystack)))
+    Ok((needle.validity(vm) != Validity::Broken).then(|| Text::unscanned(vm, haystack)))
 }
 
 #[inline]
@@ -165,7 +165,7 @@ fn ends_with(vm: &mut Vm, this: Str, suffixes: Rest) -> Result<bool> {
     for &suffix in suffixes.iter() {
         let suffix = vm.convert(suffix)?;
         this.compatible_encoding(vm, suffix)?;
-        if Text::of(vm, this).ends_with(suffix.bytes(vm)) {
+        if Text::unscanned(vm, this).ends_with(suffix.bytes(vm)) {
             return Ok(true);
         }
     }

@@ -15,7 +15,9 @@ pub fn install(vm: &Vm) {
         .method("[] slice", slice)
         .method("[]=", assign)
         .method("slice!", remove)
-        .method("chr", |vm: &mut Vm, this: Str| this.slice(vm, 0..Text::of(vm, this).step(0).min(this.len())))
+        .method("chr", |vm: &mut Vm, this: Str| {
+            this.slice(vm, 0..Text::unscanned(vm, this).step(0).min(this.len()))
+        })
         .method("byteslice", byte_slice)
         .method("bytesplice", byte_splice)
         .method("getbyte", |vm: &mut Vm, this: Str, index: i64| {

@@ -66,6 +66,8 @@ impl Fields {
     }
 
     fn cut_at_matches(&mut self, vm: &mut Vm, regexp: Regexp) -> Result<()> {
+        // A search may run Ruby code, to warn or to handle a signal.
+        self.source = super::snapshot(vm, self.source);
         let mut from = 0;
         while self.cuts > 0
             && let Some(groups) = regexp::search(vm, regexp, self.source, from, Scan::Forward)?
@@ -138,7 +140,7 @@ fn split(
         }
     }
     if !this.is_empty() {
-        fields.push(vm, fields.start..this.len());
+        fields.push(vm, fields.start..fields.source.len());
     }
     if limit == 0 {
         let is_filled = |field: &Value| field.cast::<Str>().is_some_and(|field| !field.is_empty());

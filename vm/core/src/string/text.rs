@@ -61,7 +61,15 @@ impl<'a> Text<'a> {
 
     /// Bytes of which nothing is known.
     pub fn new(bytes: &'a [u8], encoding: Encoding) -> Self {
-        Self { bytes, encoding, layout: Layout::General }
+        let layout =
+            if encoding.form() == Form::Byte { Layout::OneBytePerCharacter } else { Layout::General };
+        Self { bytes, encoding, layout }
+    }
+
+    /// As [`of`](Self::of), for an operation that looks at only a part, and so should not scan the whole.
+    #[inline]
+    pub fn unscanned(vm: &'a Vm, string: Str) -> Self {
+        Self::new(string.bytes(vm), string.encoding())
     }
 
     /// As [`of`](Self::of), for an operation that needs every character to be valid.
@@ -109,7 +117,8 @@ impl<'a> Text<'a> {
     /// The character that ends at `offset`.
     #[inline]
     pub fn before(self, offset: usize) -> Option<Character> {
-        self.at(self.start_of_character(offset.checked_sub(1)?))
+        let last = offset.checked_sub(1)?;
+        self.at(if self.is_boundary(last) { last } else { self.start_of_character(last) })
     }
 
     /// The offset after the character at `offset`. From the end, that is one past the end.
@@ -200,11 +209,11 @@ impl<'a> Text<'a> {
 
     #[inline]
     pub fn is_boundary(self, offset: usize) -> bool {
-        match self.layout {
-            Layout::OneBytePerCharacter => true,
-            Layout::ValidUtf8 => !self.bytes.get(offset).copied().is_some_and(is_continuation),
-            Layout::General => self.start_of_character(offset) == offset,
-        }
+        let is_plainly_so = || {
+            self.encoding.form() == Form::Utf8
+                && !self.bytes.get(offset).copied().is_some_and(is_continuation)
+        };
+        self.is_single_byte() || is_plainly_so() || self.start_of_character(offset) == offset
     }
 
     /// The first place from `offset` on where a character starts and `needle` follows.

@@ -109,7 +109,7 @@ pub fn line_separator(vm: &mut Vm, given: Option<Value>) -> Result<Option<Str>> 
 
 fn chomp(vm: &mut Vm, this: Str, separator: Option<Value>) -> Kept {
     let Some(separator) = line_separator(vm, separator)? else { return Ok(0..this.len()) };
-    let (text, end) = (Text::of(vm, this), this.len());
+    let (text, end) = (Text::unscanned(vm, this), this.len());
     let kept = match separator.bytes(vm) {
         b"\n" => line_ending(text, end).or_else(|| text.back_over(end, b'\r')),
         b"" => std::iter::successors(Some(end), |&end| line_ending(text, end)).last(),
@@ -119,17 +119,18 @@ fn chomp(vm: &mut Vm, this: Str, separator: Option<Value>) -> Kept {
 }
 
 fn chop(vm: &mut Vm, this: Str) -> Kept {
-    let text = Text::of(vm, this);
+    let text = Text::unscanned(vm, this);
     Ok(0..line_ending(text, text.len()).or_else(|| Some(text.before(text.len())?.start)).unwrap_or(0))
 }
 
 fn without_prefix(vm: &mut Vm, this: Str, prefix: Str) -> Kept {
     this.compatible_encoding(vm, prefix)?;
-    Ok(if Text::of(vm, this).starts_with(prefix.bytes(vm)) { prefix.len() } else { 0 }..this.len())
+    Ok(if Text::unscanned(vm, this).starts_with(prefix.bytes(vm)) { prefix.len() } else { 0 }..this.len())
 }
 
 fn without_suffix(vm: &mut Vm, this: Str, suffix: Str) -> Kept {
     this.compatible_encoding(vm, suffix)?;
-    let present = suffix.validity(vm) != Validity::Broken && Text::of(vm, this).ends_with(suffix.bytes(vm));
+    let present =
+        suffix.validity(vm) != Validity::Broken && Text::unscanned(vm, this).ends_with(suffix.bytes(vm));
     Ok(0..this.len() - if present { suffix.len() } else { 0 })
 }

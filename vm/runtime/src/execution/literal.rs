@@ -39,7 +39,7 @@ impl Vm {
             Literal::Float(x) => self.float(*x),
             Literal::Symbol(name) => (*name).into(),
             Literal::String(bytes, encoding) => {
-                let string = Str::encoded(self, bytes, *encoding);
+                let string = Str::encoded(self, bytes, *encoding).intern(self);
                 // Copies inherit the answer.
                 string.validity(self);
                 *string

@@ -2,6 +2,7 @@
 
 pub(crate) mod array;
 pub(crate) mod hash;
+mod interning;
 pub(crate) mod native;
 pub(crate) mod number;
 pub(crate) mod proc;

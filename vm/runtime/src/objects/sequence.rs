@@ -26,6 +26,29 @@ pub struct Sequence<T> {
     pub inline: [Cell<Value>; 1],
 }
 
+/// Copies `items` to `target`. Most copies are of a few bytes, for which calling `memcpy` is most of the cost.
+///
+/// # Safety
+/// `target` has room for the items, and does not overlap them.
+#[inline(always)]
+unsafe fn copy_items<T: Copy>(items: &[T], target: *mut T) {
+    let (source, target, size) = (items.as_ptr().cast::<u8>(), target.cast::<u8>(), size_of_val(items));
+    // SAFETY: every move is of `width` bytes that end at or before `size`.
+    let chunk = |offset: usize, width: usize| unsafe {
+        target.add(offset).copy_from_nonoverlapping(source.add(offset), width)
+    };
+    let both_ends = |width: usize| [0, size - width].into_iter().for_each(|offset| chunk(offset, width));
+    match size {
+        33.. => chunk(0, size),
+        16.. => both_ends(16),
+        8.. => both_ends(8),
+        4.. => both_ends(4),
+        2.. => both_ends(2),
+        1 => chunk(0, 1),
+        0 => {}
+    }
+}
+
 impl<T: Copy> Sequence<T> {
     /// Allocates an empty sequence with room for `capacity` items.
     #[inline(always)]
@@ -52,7 +75,7 @@ impl<T: Copy> Sequence<T> {
         // SAFETY: the object is a fresh sequence with room for the items.
         unsafe {
             let sequence = &*object.pointer::<Self>();
-            sequence.items.get().copy_from_nonoverlapping(items.as_ptr(), items.len());
+            copy_items(items, sequence.items.get());
             sequence.length.set(items.len() as u32);
         }
         object
@@ -106,7 +129,7 @@ impl<T: Copy> Sequence<T> {
     }
 
     #[inline(always)]
-    fn has_room(&self, additional: usize) -> bool {
+    pub(crate) fn has_room(&self, additional: usize) -> bool {
         additional <= self.capacity.get() as usize - self.len() && !self.header.has(Header::SHARED)
     }
 
@@ -182,7 +205,7 @@ impl<T: Copy> Sequence<T> {
     pub(crate) fn extend(&self, vm: &mut Vm, items: &[T]) {
         self.reserve(vm, items.len());
         // SAFETY: there is room, and `items` cannot lie in it.
-        unsafe { self.items.get().add(self.len()).copy_from_nonoverlapping(items.as_ptr(), items.len()) };
+        unsafe { copy_items(items, self.items.get().add(self.len())) };
         self.length.update(|length| length + items.len() as u32);
     }
 

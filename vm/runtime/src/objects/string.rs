@@ -232,8 +232,22 @@ impl Str {
     }
 
     /// Appends `other`, reconciling the encodings as `String#<<` does.
-    #[inline]
+    #[inline(always)]
     pub fn append(self, vm: &mut Vm, other: Self) -> Result<()> {
+        let adds_nothing_new = match other.known_validity() {
+            Some(Validity::Ascii) => matches!(self.known_validity(), Some(Validity::Ascii | Validity::Valid)),
+            Some(Validity::Valid) => self.body().header.detail == other.body().header.detail,
+            _ => false,
+        };
+        if !adds_nothing_new || !self.encoding().is_ascii_compatible() || !self.body().has_room(other.len()) {
+            return self.append_and_relabel(vm, other);
+        }
+        self.body().extend_from(vm, other.body(), 0..other.len());
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn append_and_relabel(self, vm: &mut Vm, other: Self) -> Result<()> {
         let encoding = self.compatible_encoding(vm, other)?;
         let validity = joined(self.known_validity(), other.validity(vm));
         self.try_reserve(vm, other.len())?;

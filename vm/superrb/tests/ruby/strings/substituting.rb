@@ -21,3 +21,9 @@ p(/a\/b/mix, /#{/a/i}b/.source, Regexp.union("a.b", /c/), Regexp.escape("1+1 = 2
 rescue RegexpError, ArgumentError, EncodingError, IndexError => error
   puts "#{error.class}: #{error.message}"
 end
+
+p "a,b".scan(/(?:^|,)?\w/), "ab".match?(/a\b?b/), "ab"[/(?=(a))?a/, 1], "banana".rindex(/ana/, 3), "banana".rindex(/a\G/, 4)
+
+# What the core library matches for itself does not show.
+"kept" =~ /kept/
+p "1/3".to_r, $~[0], %w[x1].grep(/\d/) { $& }

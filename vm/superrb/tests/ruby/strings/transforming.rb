@@ -9,3 +9,4 @@ p %w[az Zz a9 zz99 1.9 a-9 - 1.z].map(&:succ), "a8".upto("b1").to_a, "9".upto("1
 p "é".center(6, "ab"), "7".rjust(3, "0"), "ab" * 3, "🇫🇷e\u0301".grapheme_clusters.length
 p "tab\t\#{x} \e é \xFF".inspect, "é\n😀".dump, "é\n😀".dump.undump
 p :plain, :"two words", :[]=, :a?, :"a?=", :@a, :"9", :é, :b.succ, :abc[1..], :a <=> :b
+p (-"shared".dup).equal?("shared".freeze), "a\nb\n".each_line(chomp: true).first
