@@ -32,7 +32,12 @@ impl Arguments {
             if let Some(disagreement) = runners.compare(&program)? {
                 let (program, found) = runners.shrink(program, disagreement)?;
                 println!("{program}");
-                bail!("seed {seed}, shrunk above: `{}` printed\n  {}\nand not\n  {}", found.command.trim(), found.found, found.expected);
+                bail!(
+                    "seed {seed}, shrunk above: `{}` printed\n  {}\nand not\n  {}",
+                    found.command.trim(),
+                    found.found,
+                    found.expected
+                );
             }
         }
         println!("{} programs agree in every mode", self.count);

@@ -11,8 +11,14 @@ const METHODS: usize = 4;
 const ROUNDS: usize = 60;
 const VARIABLES: [&str; 7] = ["a", "b", "c", "a", "b", "@x", "$total"];
 const SMALL_INTEGERS: [&str; 7] = ["0", "1", "2", "3", "-1", "7", "255"];
-const EDGE_INTEGERS: [&str; 6] =
-    ["4611686018427387903", "-4611686018427387904", "4611686018427387904", "2147483648", "9007199254740993", "-64"];
+const EDGE_INTEGERS: [&str; 6] = [
+    "4611686018427387903",
+    "-4611686018427387904",
+    "4611686018427387904",
+    "2147483648",
+    "9007199254740993",
+    "-64",
+];
 const SMALL_FLOATS: [&str; 5] = ["0.5", "1.5", "-2.25", "0.1", "3.0"];
 const EDGE_FLOATS: [&str; 7] = ["0.0", "-0.0", "1e308", "1e-300", "3e38", "Float::INFINITY", "(0.0 / 0.0)"];
 const REDEFINITIONS: [&str; 7] = [
@@ -89,7 +95,11 @@ impl Generator {
 
     fn expression(&mut self, depth: u32) -> String {
         let Some(depth) = depth.checked_sub(1) else {
-            return if self.one_in(3) { format!("({})", self.literal()) } else { self.pick(&VARIABLES).into() };
+            return if self.one_in(3) {
+                format!("({})", self.literal())
+            } else {
+                self.pick(&VARIABLES).into()
+            };
         };
         let (left, right) = (self.expression(depth), self.expression(depth));
         match self.random.u32(..22) {
@@ -97,11 +107,22 @@ impl Generator {
             6..8 => format!("({left} * {})", self.literal()),
             8 => format!("({left} {} {})", self.pick(&["/", "%"]), self.literal()),
             9 if self.float_period == 0 => format!("({left} {} {right})", self.pick(&["&", "|", "^"])),
-            10 if self.float_period == 0 => format!("({left} {} {})", self.pick(&["<<", ">>"]), self.pick(&["1", "5", "62", "64", "-3"])),
+            10 if self.float_period == 0 => {
+                format!("({left} {} {})", self.pick(&["<<", ">>"]), self.pick(&["1", "5", "62", "64", "-3"]))
+            }
             11 => format!("({} ? {left} : {right})", self.condition(0)),
             12 => format!("{left}.{}", self.pick(&["abs", "-@", "to_i", "floor", "itself"])),
             13 => format!("list[{}]", self.pick(&["0", "1", "-1", "2"])),
-            14 => self.pick(&["cell.value", "cell.scaled", "cell.scaled(plus: 1, by: 3)", "cell[1]", "(cell + 2)", "LIMIT"]).into(),
+            14 => self
+                .pick(&[
+                    "cell.value",
+                    "cell.scaled",
+                    "cell.scaled(plus: 1, by: 3)",
+                    "cell[1]",
+                    "(cell + 2)",
+                    "LIMIT",
+                ])
+                .into(),
             15 => format!("({} = {left})", self.pick(&VARIABLES)),
             16 => format!("twice {{ |n| {left} + n }}"),
             17 => format!("Cell.new({left}).value"),
@@ -123,26 +144,45 @@ impl Generator {
         let mut body = self.body(depth);
         if self.one_in(3) {
             let jump = self.pick(&["break", "next", "return [c]"]);
-            body.insert(self.random.usize(..body.len()), Statement::Line(format!("{jump} if {}", self.condition(0))));
+            body.insert(
+                self.random.usize(..body.len()),
+                Statement::Line(format!("{jump} if {}", self.condition(0))),
+            );
         }
         self.loops -= 1;
         body
     }
 
     fn statement(&mut self, depth: u32) -> Statement {
-        let Some(depth) = depth.checked_sub(1).filter(|_| self.random.bool()) else { return Statement::Line(self.line()) };
+        let Some(depth) = depth.checked_sub(1).filter(|_| self.random.bool()) else {
+            return Statement::Line(self.line());
+        };
         let counter = format!("i{}", self.loops);
         match self.random.u32(..8) {
-            0 | 1 => Statement::Compound(vec![(format!("if {}", self.condition(1)), self.body(depth)), ("else".into(), self.body(depth))], "end".into()),
-            2 | 3 => compound(format!("{counter} = 0; while ({counter} += 1) < 6"), self.loop_body(depth), "end"),
-            4 => compound(format!("{} do |{counter}|", self.pick(&["3.times", "[1, 2].each", "(1..3).each"])), self.loop_body(depth), "end"),
+            0 | 1 => Statement::Compound(
+                vec![
+                    (format!("if {}", self.condition(1)), self.body(depth)),
+                    ("else".into(), self.body(depth)),
+                ],
+                "end".into(),
+            ),
+            2 | 3 => {
+                compound(format!("{counter} = 0; while ({counter} += 1) < 6"), self.loop_body(depth), "end")
+            }
+            4 => compound(
+                format!("{} do |{counter}|", self.pick(&["3.times", "[1, 2].each", "(1..3).each"])),
+                self.loop_body(depth),
+                "end",
+            ),
             5 => {
-                let sections = ["begin", "rescue StandardError", "ensure"].map(|heading| (heading.into(), self.body(depth)));
+                let sections = ["begin", "rescue StandardError", "ensure"]
+                    .map(|heading| (heading.into(), self.body(depth)));
                 Statement::Compound(sections.into(), "end".into())
             }
             _ => {
                 let subject = format!("case {} when 0, 1", self.expression(1));
-                let sections = [subject, "when 2, 3, 7".into(), "else".into()].map(|heading| (heading, self.body(0)));
+                let sections =
+                    [subject, "when 2, 3, 7".into(), "else".into()].map(|heading| (heading, self.body(0)));
                 Statement::Compound(sections.into(), "end".into())
             }
         }
@@ -167,7 +207,11 @@ impl Generator {
 
     fn definition(&mut self, method: usize) -> Statement {
         self.method = method;
-        let heading = format!("def m{method}(a, b, c = {}, k: 0)\n  list = [b, k, {}]\n  cell = $cell", self.literal(), self.literal());
+        let heading = format!(
+            "def m{method}(a, b, c = {}, k: 0)\n  list = [b, k, {}]\n  cell = $cell",
+            self.literal(),
+            self.literal()
+        );
         let body = [self.body(3), self.body(2)].concat();
         compound(heading, body, "  [a, b, c, list]\nend")
     }
@@ -178,14 +222,24 @@ impl Generator {
         for method in 0..METHODS {
             let [early, late, other] = [(); 3].map(|()| self.literal());
             let odd = self.pick(&["nil", "2.5", "4", "1 << 70"]);
-            let first = format!("round < {} ? {early} + round : round == 50 ? {odd} : {late}", self.random.usize(..ROUNDS));
-            body.push(Statement::Line(format!("attempt {{ [m{method}({first}, {other}), @x, $total, $cell] }}")));
+            let first = format!(
+                "round < {} ? {early} + round : round == 50 ? {odd} : {late}",
+                self.random.usize(..ROUNDS)
+            );
+            body.push(Statement::Line(format!(
+                "attempt {{ [m{method}({first}, {other}), @x, $total, $cell] }}"
+            )));
         }
         for _ in 0..self.random.u32(..3) {
-            body.push(Statement::Line(format!("eval '{}' if round == {}", self.pick(&REDEFINITIONS), self.random.usize(20..ROUNDS))));
+            body.push(Statement::Line(format!(
+                "eval '{}' if round == {}",
+                self.pick(&REDEFINITIONS),
+                self.random.usize(20..ROUNDS)
+            )));
         }
         let cell = if self.random.bool() { "Cell" } else { "(round % 5 == 4 ? WideCell : Cell)" };
-        let reset = format!("@x = {}; $total = round; $cell = {cell}.new({})", self.literal(), self.literal());
+        let reset =
+            format!("@x = {}; $total = round; $cell = {cell}.new({})", self.literal(), self.literal());
         compound(format!("{ROUNDS}.times do |round|\n  {reset}"), body, "end")
     }
 }

@@ -2,17 +2,17 @@
 
 use dashu_int::IBig;
 use dashu_int::ops::{BitTest, UnsignedAbs};
-use superrb_runtime::{ClassId, Result, Value, Vm, error, raise, sym};
+use superrb_runtime::{ClassId, Result, Value, Vm, raise, sym};
 
-use super::operands::{MAX_BITS, Operands, coerced_call, operands};
+use super::operands::{MAX_BITS, Operands, coerced_call, not_coercible, operands};
 
 macro_rules! bit_operator {
     ($symbol:ident, $operator:tt) => {
         |vm: &mut Vm, a: Value, b: Value| match operands(vm, a, b) {
             Operands::Small(a, b) => Ok(vm.integer(a $operator b)),
             Operands::Big(a, b) => Ok(vm.big_integer(&*a $operator &*b)),
-            Operands::Float(..) => Err(error!(vm, NO_METHOD_ERROR, "undefined method '{}' for an instance of Float", sym::$symbol)),
-            Operands::Other => coerced_call(vm, a, sym::$symbol, b),
+            _ if b.as_float().is_some() || vm.is_a(b, ClassId::RATIONAL) => Err(not_coercible(vm, a, b)),
+            _ => coerced_call(vm, a, sym::$symbol, b),
         }
     };
 }

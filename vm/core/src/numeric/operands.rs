@@ -77,11 +77,15 @@ fn coerce(vm: &mut Vm, a: Value, b: Value, nil_allowed: bool) -> Result<Option<(
     }
 }
 
+pub(super) fn not_coercible(vm: &mut Vm, a: Value, b: Value) -> Error {
+    describe_operand(vm, b).map_or_else(
+        |error| error,
+        |operand| error!(vm, TYPE_ERROR, "{operand} can't be coerced into {}", vm.class_name_of(a)),
+    )
+}
+
 pub(super) fn coerced_call(vm: &mut Vm, a: Value, operator: Symbol, b: Value) -> Result {
-    let Some((a, b)) = coerce(vm, a, b, false)? else {
-        let operand = describe_operand(vm, b)?;
-        raise!(vm, TYPE_ERROR, "{operand} can't be coerced into {}", vm.class_name_of(a));
-    };
+    let Some((a, b)) = coerce(vm, a, b, false)? else { return Err(not_coercible(vm, a, b)) };
     vm.call(a, operator, &[b])
 }
 
