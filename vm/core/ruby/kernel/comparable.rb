@@ -12,6 +12,9 @@ module Comparable
 
       min, max = min.begin, min.end
     end
+    if Integer === self && Integer === min && Integer === max && min <= max
+      return self < min ? min : self > max ? max : self
+    end
     if !min.nil? && !max.nil? && __sign(min <=> max, max) > 0
       raise ArgumentError, "min argument must be less than or equal to max argument"
     end

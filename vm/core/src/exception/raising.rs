@@ -87,9 +87,12 @@ pub(crate) fn exception_for(vm: &mut Vm, mut arguments: Arguments) -> Result {
     Ok(exception)
 }
 
-/// The cause of `exception`, the cause of that, and so on.
+/// The cause of `exception`, the cause of that, and so on until one repeats.
 pub(super) fn causes(vm: &Vm, exception: Value) -> impl Iterator<Item = Value> {
-    std::iter::successors(Some(exception), |&later| vm.ivar(later, symbol!("__cause"))?.non_nil()).skip(1)
+    let mut seen = std::collections::HashSet::new();
+    let chain =
+        std::iter::successors(Some(exception), |&later| vm.ivar(later, symbol!("__cause"))?.non_nil());
+    chain.take_while(move |&link| seen.insert(link)).skip(1)
 }
 
 fn kernel_raise(vm: &mut Vm, _: Value, arguments: Rest) -> Result {

@@ -141,11 +141,8 @@ fn full_message(vm: &mut Vm, this: Value, keywords: Keywords) -> Result<String> 
         }
     };
     let style = Style { highlight, innermost_last, options };
-    let mut seen = std::collections::HashSet::from([this]);
-    let chain = Array::collect(
-        vm,
-        std::iter::once(this).chain(super::raising::causes(vm, this).take_while(|&cause| seen.insert(cause))),
-    );
+
+    let chain = Array::collect(vm, std::iter::once(this).chain(super::raising::causes(vm, this)));
     let mut parts =
         chain.iter().map(|exception| style.describe(vm, exception)).collect::<Result<Vec<_>>>()?;
     if innermost_last {

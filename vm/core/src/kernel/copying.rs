@@ -1,7 +1,7 @@
 //! `dup` and `clone`: a blank object, the instance variables, then the class's `initialize_copy`.
 
 use superrb_runtime::{
-    Arguments, Block, ClassId, Keywords, Module, Native, Proc, Result, Value, Vm, raise, symbol,
+    Arguments, Block, ClassId, Keywords, Module, Native, Proc, Result, Symbol, Value, Vm, raise, symbol,
 };
 
 use crate::callable::method::MethodObject;
@@ -37,7 +37,7 @@ fn uninitialized_copy(vm: &Vm, original: Value) -> Result {
         .or_else(|| Some(Ok(*original.cast::<Native<MethodObject>>()?.get(vm).wrap(vm))))
         .or_else(|| Some(Ok(*original.cast::<Native<Binding>>()?.get(vm).clone().wrap(vm))))
         .unwrap_or_else(|| class.allocate_instance(vm))?;
-    vm.ivars(original).into_iter().for_each(|(name, value)| vm.init_ivar(copy, name, value));
+    vm.copy_ivars(copy, original);
     Ok(copy)
 }
 
@@ -46,7 +46,13 @@ fn dup(vm: &mut Vm, this: Value) -> Result {
         return Ok(this);
     }
     let copy = uninitialized_copy(vm, this)?;
-    vm.call(copy, symbol!("initialize_dup"), &[this]).map(|_| copy)
+    // Kernel's own hooks only lead from one to the next, and do nothing to a fresh copy.
+    let is_overridden = |&hook: &Symbol| {
+        vm.find_method(copy, hook)
+            .is_none_or(|method| !method.is_core() || method.owner().id() != ClassId::KERNEL)
+    };
+    let hook = [symbol!("initialize_dup"), symbol!("initialize_copy")].into_iter().find(is_overridden);
+    hook.map_or(Ok(copy), |hook| vm.call(copy, hook, &[this]).map(|_| copy))
 }
 
 fn clone(vm: &mut Vm, this: Value, keywords: Keywords) -> Result {

@@ -105,37 +105,40 @@ fn search_path(vm: &Vm, module: Module, reach: Reach) -> impl Iterator<Item = Mo
     std::iter::once(module).chain(inherited.filter(reached))
 }
 
-/// The steps of `A::B`, each with how far to look for it, and the module that the first is in.
-fn parse_path(
-    vm: &mut Vm,
-    module: Module,
-    path: Value,
-    inherit: bool,
-) -> Result<(Module, Vec<(Symbol, Reach)>)> {
+/// `A::B::C`, as names that each have how far to look for them.
+struct Path {
+    start: Module,
+    namespaces: Vec<(Symbol, Reach)>,
+    last: (Symbol, Reach),
+}
+
+fn parse_path(vm: &mut Vm, module: Module, path: Value, inherit: bool) -> Result<Path> {
     let whole = vm.convert::<Symbol>(path)?;
-    let (start, text) = match whole.bytes().strip_prefix(b"::") {
-        Some(rest) => (vm.class(ClassId::OBJECT), rest),
-        None => (module, whole.bytes()),
+    let (start, text) = match whole.bytes() {
+        [b':', b':', rest @ ..] => (vm.class(ClassId::OBJECT), rest),
+        text => (module, text),
     };
+    let first_reach = if inherit { Reach::Everywhere } else { Reach::Own };
     if path.as_symbol().is_some() || !text.split_str("::").all(names::is_constant) {
-        checked_name(vm, module, whole.into())?;
+        let name = checked_name(vm, module, whole.into())?;
+        return Ok(Path { start, namespaces: Vec::new(), last: (name, first_reach) });
     }
-    let reach = |index| match index {
-        _ if !inherit => Reach::Own,
-        0 => Reach::Everywhere,
-        _ => Reach::Ancestors,
-    };
-    Ok((
-        start,
-        text.split_str("::").enumerate().map(|(index, name)| (Symbol::new(name), reach(index))).collect(),
-    ))
+    let reach = |index| if index > 0 && inherit { Reach::Ancestors } else { first_reach };
+    let mut steps: Vec<_> =
+        text.split_str("::").enumerate().map(|(index, name)| (Symbol::new(name), reach(index))).collect();
+    let last = steps.pop().expect("splitting gives a piece");
+    Ok(Path { start, namespaces: steps, last })
 }
 
 /// The constant and its owner, after any autoload.
 fn load(vm: &mut Vm, module: Module, name: Symbol, reach: Reach) -> Result<Option<(Module, Constant)>> {
     for owner in search_path(vm, module, reach) {
-        autoload::load(vm, owner, name)?;
-        if let Some(constant) = owner.own_constant(name).filter(|constant| constant.value != Value::UNDEF) {
+        let mut entry = owner.own_constant(name);
+        if entry.as_ref().is_some_and(|constant| constant.value == Value::UNDEF) {
+            autoload::load(vm, owner, name)?;
+            entry = owner.own_constant(name);
+        }
+        if let Some(constant) = entry.filter(|constant| constant.value != Value::UNDEF) {
             return Ok(Some((owner, constant)));
         }
     }
@@ -151,8 +154,8 @@ fn as_namespace(vm: &mut Vm, value: Value) -> Result<Module> {
 }
 
 fn const_get(vm: &mut Vm, this: Module, path: Value, inherit: Option<bool>) -> Result {
-    let (start, steps) = parse_path(vm, this, path, inherit != Some(false))?;
-    steps.into_iter().try_fold(*start, |scope, (name, reach)| {
+    let Path { start, namespaces, last } = parse_path(vm, this, path, inherit != Some(false))?;
+    namespaces.into_iter().chain([last]).try_fold(*start, |scope, (name, reach)| {
         let scope = as_namespace(vm, scope)?;
         match load(vm, scope, name, reach)? {
             None => vm.call(*scope, symbol!("const_missing"), &[name.into()]),
@@ -172,9 +175,10 @@ fn find_path(
     inherit: bool,
     counts: fn(&mut Vm, Module, Symbol) -> bool,
 ) -> Result<Option<Constant>> {
-    let (mut scope, mut steps) = parse_path(vm, module, path, inherit)?;
-    let Some((last, last_reach)) = steps.pop() else { return Ok(None) };
-    for (name, reach) in steps {
+    let Path { start: mut scope, namespaces, last: (last, last_reach) } =
+        parse_path(vm, module, path, inherit)?;
+
+    for (name, reach) in namespaces {
         let Some((_, constant)) = load(vm, scope, name, reach)? else { return Ok(None) };
         scope = as_namespace(vm, constant.value)?;
     }

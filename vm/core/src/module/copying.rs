@@ -35,7 +35,7 @@ pub(crate) fn blank_like(vm: &Vm, original: Module) -> Result<Module> {
 pub(crate) fn copy_singleton(vm: &Vm, copy: Value, original: Value) -> Result<()> {
     if let Some(source) = vm.existing_singleton_class(original) {
         let singleton = vm.singleton_class(copy)?;
-        vm.ivars(*source).into_iter().for_each(|(name, value)| vm.init_ivar(*singleton, name, value));
+        vm.copy_ivars(*singleton, *source);
         copy_contents(vm, singleton, source);
     }
     Ok(())

@@ -11,6 +11,9 @@ const LARGEST_BUDGET: usize = 64 << 20;
 pub(super) const SMALLEST_FULL_THRESHOLD: usize = 4 << 20;
 /// Under stress, one collection in this many is a full one.
 const STRESS_FULL_PERIOD: u64 = 64;
+/// Under stress, a collection that scans more words than this delays the next, so that deep
+/// recursion does not take quadratic time.
+const STRESS_SCAN_LIMIT: usize = 8 << 10;
 
 impl Vm {
     /// Frees every unreachable object.
@@ -63,7 +66,11 @@ impl Vm {
             // generation stays in proportion to the old.
             (4 * marked_bytes + 16 * scanned_words).min(statistics.old_bytes / 2 + 16 * scanned_words)
         };
-        heap.budget.set(if heap.stress { 0 } else { budget.clamp(SMALLEST_BUDGET, LARGEST_BUDGET) as isize });
+        heap.budget.set(match heap.stress {
+            true if full => 0,
+            true => scanned_words.saturating_sub(STRESS_SCAN_LIMIT) as isize,
+            false => budget.clamp(SMALLEST_BUDGET, LARGEST_BUDGET) as isize,
+        });
         self.reuse_class_ids();
     }
 

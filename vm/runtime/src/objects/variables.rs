@@ -150,6 +150,30 @@ impl Vm {
         all
     }
 
+    /// Gives `copy`, a new object, every instance variable of `original`.
+    pub fn copy_ivars(&self, copy: Value, original: Value) {
+        let slots = self.slots(original);
+        match (plain_header(copy), plain_header(original)) {
+            (Some(to), Some(from))
+                if to.shape.get() == Header::FIRST_SHAPE
+                    && !from.has(Header::SIDE_VARIABLES)
+                    && slots.len() <= to.detail.get().into() =>
+            {
+                // SAFETY: the cell has room for that many slots, as its detail says.
+                unsafe {
+                    copy.pointer::<Cell<Value>>().add(1).copy_from_nonoverlapping(slots.as_ptr(), slots.len())
+                };
+                to.shape.set(from.shape.get());
+                self.write_barrier(copy);
+            }
+            (_, None)
+                if holder_of(original)
+                    .header()
+                    .is_some_and(|from| from.kind().is_some() && !from.has(Header::SIDE_VARIABLES)) => {}
+            _ => self.ivars(original).into_iter().for_each(|(name, value)| self.init_ivar(copy, name, value)),
+        }
+    }
+
     /// Removes an instance variable, and gives its value.
     pub fn remove_ivar(&self, object: Value, name: Symbol) -> Option<Value> {
         let removed = self.ivar(object, name)?;
