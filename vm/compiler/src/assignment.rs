@@ -31,7 +31,8 @@ macro_rules! assignments {
     ($node:ident, $want:ident, $assignment:ident;
      $($([$replace:ident])? $operator:ident $and:ident $or:ident => $compile:expr;)*) => {$(
         assignments!(@replace $node, $want, $assignment, $($replace)?, $compile);
-        assignments!(@one $node, $want, $assignment, $operator, Update::Operator(intern($node.binary_operator())), $compile);
+        assignments!(@one $node, $want, $assignment, $operator,
+            Update::Operator(intern($node.binary_operator())), $compile);
         assignments!(@one $node, $want, $assignment, $and, Update::KeepIf(false), $compile);
         assignments!(@one $node, $want, $assignment, $or, Update::KeepIf(true), $compile);
     )*};
@@ -41,7 +42,8 @@ macro_rules! assignments {
     };
     (@one $node:ident, $want:ident, $assignment:ident, $cast:ident, $update:expr, $compile:expr) => {
         if let Some($node) = $node.$cast() {
-            let $assignment = Assignment { update: $update, value: $node.value(), location: $node.location(), want: $want };
+            let (value, location) = ($node.value(), $node.location());
+            let $assignment = Assignment { update: $update, value, location, want: $want };
             $compile;
             return true;
         }
@@ -61,7 +63,9 @@ impl Compiler<'_> {
             as_instance_variable_and_write_node as_instance_variable_or_write_node =>
                 self.assign(&Place::Instance(self.instance_name(node.name())), None, &it);
             as_index_operator_write_node as_index_and_write_node as_index_or_write_node =>
-                self.assign_with_operands(&it, |this| this.element_place(node.receiver(), &argument_nodes(node.arguments())));
+                self.assign_with_operands(&it, |this| {
+                    this.element_place(node.receiver(), &argument_nodes(node.arguments()))
+                });
             as_call_operator_write_node as_call_and_write_node as_call_or_write_node =>
                 self.assign_with_operands(&it, |this| {
                     this.attribute_place(node.receiver(), node.write_name(), node.is_safe_navigation())
@@ -77,7 +81,9 @@ impl Compiler<'_> {
                 self.assign(&Place::Constant(intern(node.name())), None, &it);
             [as_constant_path_write_node] as_constant_path_operator_write_node
             as_constant_path_and_write_node as_constant_path_or_write_node =>
-                self.assign_with_operands(&it, |this| this.scoped_place(node.target().parent(), node.target().name()));
+                self.assign_with_operands(&it, |this| {
+                    this.scoped_place(node.target().parent(), node.target().name())
+                });
         }
         false
     }

@@ -81,7 +81,9 @@ impl Compiler<'_> {
     /// Takes note of a call that changes how the code around it must be compiled.
     fn notice(&mut self, node: &CallNode) {
         match node.name().as_slice() {
-            b"using" | b"refine" if !self.options.sealed => self.refined = true,
+            b"using" | b"refine" if node.receiver().is_none() || node.is_ignore_visibility() => {
+                self.refined |= !self.options.sealed;
+            }
             b"binding" | b"eval" => self.expose_block(),
             b"instance_eval" | b"class_eval" | b"module_eval" if node.arguments().is_some() => {
                 self.expose_block()

@@ -42,7 +42,7 @@ pub(crate) struct Code {
     pub keyword_lists: Vec<Box<[Symbol]>>,
     pub case_tables: Vec<CaseTable>,
     pub children: Vec<Rc<Unit>>,
-    /// Whether some count did not fit its operand.
+    /// Whether the unit is given up, because a count did not fit its operand or the text is refused.
     pub overflowed: bool,
     targets: Vec<TargetState>,
     /// A jump that is held back in case its target comes next.

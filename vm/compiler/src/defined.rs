@@ -149,9 +149,13 @@ impl Compiler<'_> {
             as_assoc_node(node) => return require_all(self, &mut [node.key(), node.value()].into_iter()),
             as_assoc_splat_node(node) => return require_all(self, &mut node.value().into_iter()),
             as_splat_node(node) => return require_all(self, &mut node.expression().into_iter()),
-            as_instance_variable_read_node(node) => self.core_with_name("has_instance_variable", self.instance_name(node.name())),
+            as_instance_variable_read_node(node) => {
+                self.core_with_name("has_instance_variable", self.instance_name(node.name()))
+            },
             as_global_variable_read_node(node) => self.core_with_name("has_global", intern(node.name())),
-            as_class_variable_read_node(node) => self.core_with_name("has_class_variable", intern(node.name())),
+            as_class_variable_read_node(node) => {
+                self.core_with_name("has_class_variable", intern(node.name()))
+            },
             as_constant_read_node(node) => self.core_with_name("has_constant", intern(node.name())),
             as_constant_path_node(path) => {
                 self.emit(Insn::Putcore);

@@ -83,7 +83,9 @@ impl Compiler<'_> {
                 let variable = self.named_variable(node.name(), node.depth());
                 self.get(variable);
             },
-            as_instance_variable_read_node(node) => self.emit(Insn::Getinstancevariable { name: self.instance_name(node.name()) }),
+            as_instance_variable_read_node(node) => {
+                self.emit(Insn::Getinstancevariable { name: self.instance_name(node.name()) })
+            },
             as_self_node(_) => self.emit(Insn::Putself),
             as_constant_read_node(node) => self.constant(vec![intern(node.name())]),
             as_constant_path_node(node) => self.constant_path(&node),
@@ -110,7 +112,8 @@ impl Compiler<'_> {
             },
             as_unless_node(node) => {
                 let consequent = node.else_clause().map(|clause| clause.as_node());
-                self.conditional(&node.predicate(), consequent, node.statements().map(|body| body.as_node()), want);
+                let alternative = node.statements().map(|body| body.as_node());
+                self.conditional(&node.predicate(), consequent, alternative, want);
             },
             as_else_node(node) => self.statements(node.statements(), want),
             as_while_node(node) => {

@@ -149,7 +149,9 @@ impl Compiler<'_> {
         let statement = sole_statement(body).filter(|_| innermost.depth == self.code.depth())?;
         match_node!(statement, {
             as_next_node(node) => node.arguments().is_none().then_some(innermost.next),
-            as_break_node(node) => (node.arguments().is_none() && !innermost.has_value).then_some(innermost.done),
+            as_break_node(node) => {
+                (node.arguments().is_none() && !innermost.has_value).then_some(innermost.done)
+            },
             _ => None,
         })
     }

@@ -52,11 +52,14 @@ impl Compiler<'_> {
             as_true_node(_) => Literal::Boolean(true),
             as_false_node(_) => Literal::Boolean(false),
             as_string_node(string) => return string.is_frozen().then(|| self.text(node))?,
-            as_rational_node(node) => Literal::Rational(Box::new((big(&node.numerator()), big(&node.denominator())))),
+            as_rational_node(node) => {
+                Literal::Rational(Box::new((big(&node.numerator()), big(&node.denominator()))))
+            },
             as_imaginary_node(node) => Literal::Imaginary(Box::new(self.immutable(&node.numeric())?)),
             as_regular_expression_node(node) => self.regexp_literal(node.unescaped(), node.flags()),
             as_range_node(node) => {
-                Literal::Range(Box::new((range_end(node.left())?, range_end(node.right())?)), node.is_exclude_end())
+                let ends = (range_end(node.left())?, range_end(node.right())?);
+                Literal::Range(Box::new(ends), node.is_exclude_end())
             },
             as_source_line_node(node) => Literal::Integer(node.location().start_line().into()),
             _ => return None,

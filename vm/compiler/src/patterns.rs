@@ -137,7 +137,9 @@ impl Compiler<'_> {
 
     fn match_kind(&mut self, pattern: &Node, subject: Subject, mismatch: &mut Landing) {
         match_node!(pattern, {
-            as_local_variable_target_node(_) => self.assign_target(pattern, |this| this.code.copy(subject.value)),
+            as_local_variable_target_node(_) => {
+                self.assign_target(pattern, |this| this.code.copy(subject.value))
+            },
             as_array_pattern_node(node) => self.array_pattern(&node, subject, mismatch),
             as_hash_pattern_node(node) => self.hash_pattern(&node, subject, mismatch),
             as_find_pattern_node(node) => self.find_pattern(&node, subject, mismatch),
@@ -154,10 +156,16 @@ impl Compiler<'_> {
                 self.code.bind(matched);
             },
             as_if_node(node) => self.guarded(node.statements(), &node.predicate(), true, subject, mismatch),
-            as_unless_node(node) => self.guarded(node.statements(), &node.predicate(), false, subject, mismatch),
+            as_unless_node(node) => {
+                self.guarded(node.statements(), &node.predicate(), false, subject, mismatch)
+            },
             as_implicit_node(node) => self.pattern(&node.value(), subject, mismatch),
-            as_parentheses_node(node) => node.body().iter().for_each(|inner| self.pattern(inner, subject, mismatch)),
-            as_statements_node(node) => node.body().iter().for_each(|inner| self.pattern(&inner, subject, mismatch)),
+            as_parentheses_node(node) => {
+                node.body().iter().for_each(|inner| self.pattern(inner, subject, mismatch))
+            },
+            as_statements_node(node) => {
+                node.body().iter().for_each(|inner| self.pattern(&inner, subject, mismatch))
+            },
             as_pinned_variable_node(node) => self.value_pattern(&node.variable(), subject, mismatch),
             as_pinned_expression_node(node) => self.value_pattern(&node.expression(), subject, mismatch),
             _ => self.value_pattern(pattern, subject, mismatch),

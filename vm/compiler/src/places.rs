@@ -112,13 +112,19 @@ impl Compiler<'_> {
             as_call_target_node(node) => {
                 self.attribute_place(Some(node.receiver()), node.name(), node.is_safe_navigation())
             },
-            as_index_target_node(node) => self.element_place(Some(node.receiver()), &argument_nodes(node.arguments())),
+            as_index_target_node(node) => {
+                self.element_place(Some(node.receiver()), &argument_nodes(node.arguments()))
+            },
             as_multi_target_node(node) => {
                 let mut place = Place::Nowhere;
-                self.descend(|this| place = Place::Parts(this.parts(&node.lefts(), node.rest(), &node.rights()).into()));
+                self.descend(|this| {
+                    place = Place::Parts(this.parts(&node.lefts(), node.rest(), &node.rights()).into());
+                });
                 place
             },
-            as_splat_node(node) => node.expression().map_or(Place::Nowhere, |target| self.target_place(&target)),
+            as_splat_node(node) => {
+                node.expression().map_or(Place::Nowhere, |target| self.target_place(&target))
+            },
             _ => Place::Nowhere,
         })
     }

@@ -1,7 +1,7 @@
 //! Strings, interpolation, commands and regular expressions.
 
 use ruby_prism::{MatchWriteNode, Node, NodeList};
-use ruby_prism_sys::pm_regular_expression_flags as RegexpFlag;
+use ruby_prism_sys::{pm_regular_expression_flags as RegexpFlag, pm_string_flags as StringFlag};
 use superrb_bytecode::{Encoding, Insn, Literal, Symbol, sym};
 
 use crate::arguments::{CHUNK, Shape};
@@ -40,11 +40,14 @@ enum Piece<'pr> {
 }
 
 impl Compiler<'_> {
-    fn text_encoding(&self, forced_utf8: bool, forced_binary: bool) -> Encoding {
-        match (forced_utf8, forced_binary) {
-            (true, _) => Encoding::Utf8,
-            (_, true) => Encoding::Binary,
-            _ => self.encoding,
+    /// The encoding for the flags of a string or a command, which an escape may have forced.
+    fn text_encoding(&self, flags: u16) -> Encoding {
+        if flags & StringFlag::PM_STRING_FLAGS_FORCED_UTF8_ENCODING as u16 != 0 {
+            Encoding::Utf8
+        } else if flags & StringFlag::PM_STRING_FLAGS_FORCED_BINARY_ENCODING as u16 != 0 {
+            Encoding::Binary
+        } else {
+            self.encoding
         }
     }
 
@@ -53,7 +56,7 @@ impl Compiler<'_> {
         for part in parts {
             match_node!(part, {
                 as_string_node(node) => {
-                    let encoding = self.text_encoding(node.is_forced_utf8_encoding(), node.is_forced_binary_encoding());
+                    let encoding = self.text_encoding(node.flags());
                     match pieces.last_mut() {
                         Some(Piece::Text(text, joined)) => {
                             text.extend(node.unescaped());
@@ -72,10 +75,12 @@ impl Compiler<'_> {
     pub fn text(&self, node: &Node) -> Option<Literal> {
         match_node!(node, {
             as_string_node(node) => {
-                let encoding = self.text_encoding(node.is_forced_utf8_encoding(), node.is_forced_binary_encoding());
+                let encoding = self.text_encoding(node.flags());
                 Some(Literal::String(node.unescaped().into(), encoding))
             },
-            as_source_file_node(_) => Some(Literal::String(self.options.file.as_bytes().into(), Encoding::Utf8)),
+            as_source_file_node(_) => {
+                Some(Literal::String(self.options.file.as_bytes().into(), Encoding::Utf8))
+            },
             as_interpolated_string_node(node) => {
                 let mut pieces = Vec::new();
                 self.gather(&node.parts(), &mut pieces);
@@ -159,7 +164,7 @@ impl Compiler<'_> {
         self.emit(Insn::Putself);
         match_node!(node, {
             as_x_string_node(node) => {
-                let encoding = self.text_encoding(node.is_forced_utf8_encoding(), node.is_forced_binary_encoding());
+                let encoding = self.text_encoding(node.flags());
                 self.put(Literal::String(node.unescaped().into(), encoding));
             },
             as_interpolated_x_string_node(node) => self.interpolate(&node.parts()),
