@@ -19,10 +19,12 @@ pub mod runtime;
 pub mod testing;
 
 pub use bytecode::{
-    Assembler, Bytecode, Form, Handler, Instruction, Label, OperandForm, OperandKind, StackEffect,
-    VerifyError,
+    Assembler, Bytecode, DecodeError, Form, Handler, Instruction, Label, OperandForm, OperandKind,
+    StackEffect, VerifyError,
 };
-pub use engine::{Code, Engine, Interpreter, Options, Origin, Pc, Registers, Site, Statistics};
+#[doc(hidden)]
+pub use bytecode::{Rewrite, Window};
+pub use engine::{Code, Engine, Folded, Interpreter, Options, Origin, Pc, Registers, Site, Statistics};
 #[cfg(feature = "build")]
 pub use supergen_codegen::Build;
 #[cfg(feature = "testing")]

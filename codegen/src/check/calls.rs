@@ -77,18 +77,23 @@ impl Scope<'_> {
         span: Span,
     ) -> Expr {
         let function = self.definitions()[id].clone();
-        if function.takes_vm {
-            match arguments.split_first() {
-                Some((tree::Expr { kind: Tree::Name(first), .. }, rest))
-                    if matches!(self.lookup(&first.text), Some((Binding::Context(Context::Vm), _))) =>
-                {
-                    arguments = rest;
-                }
-                _ => {
-                    let error = Diagnostic::new(span, format!("`{}` takes `vm` first", name.text));
-                    return self.fail(span, error.help(format!("write `{}(vm, ...)`", name.text)));
-                }
+        if function.takes_vm || function.takes_pool {
+            let first = match arguments.first().map(|first| &first.kind) {
+                Some(Tree::Name(first)) => self.lookup(&first.text).map(|(binding, _)| binding),
+                _ => None,
+            };
+            let missing = match (first, function.takes_vm) {
+                (Some(Binding::Context(Context::Vm)), true) | (Some(Binding::Pool), false) => None,
+                (_, true) => Some(("vm", format!("write `{}(vm, ...)`", name.text))),
+                (_, false) => Some(("pool", "only a peephole rule has one".into())),
+            };
+            if let Some((receiver, help)) = missing {
+                return self.fail(
+                    span,
+                    Diagnostic::new(span, format!("`{}` takes `{receiver}` first", name.text)).help(help),
+                );
             }
+            arguments = &arguments[1..];
         }
         let kind = ExprKind::Extern(id, self.arguments(name, arguments, &function.parameters));
         Expr { kind, ty: if function.effects.transfers { Type::Never } else { function.result }, span }

@@ -122,7 +122,9 @@ impl Checker {
     fn signature<'t>(&mut self, item: &'t Item, pending: &mut Vec<Pending<'t>>) {
         let name = item.name.text.clone();
         let global = match &item.kind {
-            ItemKind::Machine(_) | ItemKind::Opaque(_) | ItemKind::Instruction(_) => return,
+            ItemKind::Machine(_) | ItemKind::Opaque(_) | ItemKind::Instruction(_) | ItemKind::Rule(_) => {
+                return;
+            }
             ItemKind::Struct(fields) => return self.fields(&item.name, fields),
             ItemKind::Assumption => return self.assumption(item),
             ItemKind::Constant(ty, body) => {
@@ -135,8 +137,8 @@ impl Checker {
                 Global::ExternConstant(ConstantId(self.definitions.constants.len() - 1))
             }
             ItemKind::Function(signature, body) => {
-                if let Some(span) = signature.vm {
-                    let error = Diagnostic::new(span, "only an `extern fn` takes `vm`");
+                if let Some(Name { text, span }) = &signature.receiver {
+                    let error = Diagnostic::new(*span, format!("only an `extern fn` takes `{text}`"));
                     self.report(error.help("a `fn` is inlined, and can use `vm` without being given it"));
                 }
                 let (parameters, result) = self.parameters_and_result(signature);
@@ -235,13 +237,19 @@ impl Checker {
         let [allocates, writes, raises, reenters, transfers, cold, inline] =
             EFFECTS.map(|effect| words.iter().any(|word| word.text == effect));
         let effects = Effects { allocates, writes, raises, reenters, transfers, cold, inline };
-        let takes_vm = signature.vm.is_some();
+        let [takes_vm, takes_pool] =
+            ["vm", "pool"].map(|word| signature.receiver.as_ref().is_some_and(|name| name.text == word));
         let mistake = if result == Type::Never || transfers && result != Type::Unit {
             Some(("an extern that transfers has no result", "it sets the engine's registers, and returns"))
         } else if (cold || inline) && (effects.saves_registers() || cold && inline) {
             Some((
                 "these effects do not go together",
                 "`cold` or `inline` may join `allocates` and `writes` only",
+            ))
+        } else if takes_pool && !words.is_empty() {
+            Some((
+                "an extern that takes `pool` has no effects to declare",
+                "it runs while code is optimized, not while it runs",
             ))
         } else if cold && parameters.len() + usize::from(takes_vm) > MAX_COLD_ARGUMENTS {
             Some(("a `cold` extern takes at most six arguments", "`vm` counts as one"))
@@ -254,6 +262,7 @@ impl Checker {
         self.definitions.externs.push(Extern {
             name: item.name.text.clone(),
             takes_vm,
+            takes_pool,
             parameters,
             result,
             effects,

@@ -63,15 +63,18 @@ pub(super) fn check(
 
 /// Whether `expr` may raise, run guest code or leave the instruction.
 pub(super) fn may_leave(definitions: &Definitions, expr: &Expr) -> bool {
-    let mut leaves = false;
-    expr.walk(&mut |expr| {
-        leaves |= match expr.kind {
-            ExprKind::Extern(function, _) => definitions[function].effects.saves_registers(),
-            ExprKind::Call(function, _) => may_leave(definitions, &definitions[function].body.expr),
-            _ => expr.ty == Type::Never,
-        };
-    });
+    let mut leaves = may_call(definitions, expr);
+    definitions.walk_through_calls(expr, &mut |expr| leaves |= expr.ty == Type::Never);
     leaves
+}
+
+/// Whether `expr` may call an extern that raises, reenters or transfers.
+pub(super) fn may_call(definitions: &Definitions, expr: &Expr) -> bool {
+    let mut calls = false;
+    definitions.walk_through_calls(expr, &mut |expr| {
+        calls |= matches!(expr.kind, ExprKind::Extern(function, _) if definitions[function].effects.saves_registers());
+    });
+    calls
 }
 
 impl Flow<'_> {

@@ -7,7 +7,9 @@ mod calls;
 mod declarations;
 mod expressions;
 mod flow;
+mod heights;
 mod instructions;
+mod rules;
 mod scope;
 mod statements;
 
@@ -25,6 +27,7 @@ pub fn check(items: &[Item]) -> Result<Definitions, Vec<Diagnostic>> {
     if checker.summarise_functions() {
         checker.restrict_functions();
         checker.instructions(items);
+        checker.rules(items);
     }
     if checker.errors.is_empty() { Ok(checker.definitions) } else { Err(checker.errors) }
 }

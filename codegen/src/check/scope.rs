@@ -16,6 +16,8 @@ pub(super) enum Binding {
     Output(usize),
     Group(Side),
     Context(Context),
+    /// `pool`, in a peephole rule.
+    Pool,
 }
 
 /// Checks one body.
@@ -93,6 +95,10 @@ impl<'c> Scope<'c> {
                     let error = Diagnostic::new(span, "a label is not a value");
                     return self.fail(span, error.help(format!("all that it is good for is `goto {text}`")));
                 }
+                Binding::Pool => {
+                    let error = Diagnostic::new(span, "`pool` is not a value");
+                    return self.fail(span, error.help("pass it first to an extern that takes it"));
+                }
                 Binding::Operand(index) => ExprKind::Operand(index),
                 Binding::Input(index) => ExprKind::Input(index),
                 Binding::Output(index) => ExprKind::Read(Place::Output(index)),
@@ -139,6 +145,7 @@ impl<'c> Scope<'c> {
             _ if text == "cache" => {
                 error.help("only an instruction that declares `cache T = refill(...)` has one")
             }
+            _ if text == "_" => error.help("`_` stands for any operand, and only in a pattern"),
             _ if text == "site" => error.help("only the refill call of a cache is given its site"),
             _ => {
                 let visible = self.bindings.iter().map(|(name, ..)| name.as_str());

@@ -1,12 +1,15 @@
 //! Emits what `bytecode!` expands to: the `Insn` enum, from which supergen's assembler, verifier and
 //! disassembler learn the instruction set, and the `Assumption` enum.
 
+use std::hash::BuildHasher;
+
 use proc_macro2::TokenStream;
 use quote::quote;
+use rustc_hash::FxBuildHasher;
 
-use super::{lints, names, rust};
-use crate::fuse;
-use crate::fuse::plan::Symbol;
+use super::{lints, names, peephole, rust};
+use crate::fuse::plan::{Plan, Symbol};
+use crate::fuse::{self, Known};
 use crate::ir::*;
 
 /// The items that describe the instruction set. They do not depend on any set of superinstructions.
@@ -17,11 +20,11 @@ pub fn bytecode(definitions: &Definitions) -> TokenStream {
         let name = names::ident(name);
         quote!(#[doc = #docs] #name)
     });
-    let assumption_numbers = definitions.assumptions.iter().enumerate().map(|(number, assumption)| {
-        let name = names::ident(&assumption.name);
-        quote!(Assumption::#name => #number)
-    });
-    let forms = definitions.instructions.iter().map(form);
+    let assumption_names = definitions.assumptions.iter().map(|assumption| names::ident(&assumption.name));
+    let fingerprint =
+        FxBuildHasher.hash_one(definitions.sources.files.iter().map(|file| &file.text).collect::<Vec<_>>());
+    let (pool, matcher) = (peephole::pool(definitions), peephole::matcher(definitions));
+    let forms = definitions.instructions.iter().map(|instruction| form(definitions, instruction));
     let each = |arm: fn(&Definitions, Opcode) -> TokenStream| {
         definitions.opcodes().map(move |opcode| arm(definitions, opcode))
     };
@@ -38,14 +41,21 @@ pub fn bytecode(definitions: &Definitions) -> TokenStream {
         #lints
         pub enum Assumption { #(#assumptions,)* }
 
+        #pool
+
         #lints
         unsafe impl ::supergen::Instruction for Insn {
             type Assumption = Assumption;
 
             const FORMS: &'static [::supergen::Form] = &[#(#forms),*];
 
+            const ASSUMPTIONS: &'static [Assumption] = &[#(Assumption::#assumption_names),*];
+            const FINGERPRINT: u64 = #fingerprint;
+
+            #matcher
+
             fn assumption_number(assumption: Assumption) -> usize {
-                match assumption { #(#assumption_numbers,)* }
+                assumption as usize
             }
 
             fn opcode(&self) -> usize {
@@ -61,6 +71,9 @@ pub fn bytecode(definitions: &Definitions) -> TokenStream {
             }
 
             fn stack_effect(&self) -> ::supergen::StackEffect {
+                use ::core::hint::cold_path;
+                use ::supergen::runtime::barrier;
+                let operand = |index: usize| self.operand(index);
                 let (pops, pushes): (isize, isize) = unsafe { match self { #(#effects)* } };
                 ::supergen::StackEffect { pops, pushes }
             }
@@ -87,16 +100,17 @@ fn variant(definitions: &Definitions, instruction: &Instruction) -> TokenStream 
     quote!(#[doc = #docs] #name #fields)
 }
 
-fn form(instruction: &Instruction) -> TokenStream {
+fn form(definitions: &Definitions, instruction: &Instruction) -> TokenStream {
     let operands = instruction.operands.iter().map(|operand| {
         let (name, offset, size) = (&operand.name, operand.offset, operand.scalar.size());
+        let ty = definitions.type_name(&operand.ty);
         let kind = match operand.scalar {
             _ if operand.role == Role::Label => quote!(Label),
             Scalar::Int(Int { signed: true, .. }) => quote!(Signed),
             Scalar::Int(_) | Scalar::Bool => quote!(Unsigned),
             Scalar::Float | Scalar::Pointer => quote!(Bits),
         };
-        quote!(::supergen::OperandForm { name: #name, kind: ::supergen::OperandKind::#kind, offset: #offset, size: #size })
+        quote!(::supergen::OperandForm { name: #name, ty: #ty, kind: ::supergen::OperandKind::#kind, offset: #offset, size: #size })
     });
     let (name, falls_through) = (&instruction.name, !instruction.diverges);
     quote!(::supergen::Form { name: #name, operands: &[#(#operands),*], falls_through: #falls_through })
@@ -148,33 +162,30 @@ fn effect_arm(definitions: &Definitions, opcode: Opcode) -> TokenStream {
     let [pops, pushes] = [&instruction.inputs, &instruction.outputs].map(|side| {
         let singles = side.singles.len() as isize;
         let Some(group) = &side.group else { return quote!(#singles) };
-        let constants = constants_of(definitions, &group.count.expr).into_iter();
-        let constants = constants.map(|symbol| super::guest::symbol_item(definitions, symbol));
-        let count = rust::body(definitions, &fuse::count(definitions, opcode, group));
+        let plan = fuse::count(definitions, opcode, group, &vec![Known::Nothing; instruction.operands.len()]);
+        let count = computation(definitions, &group.count.expr, &plan, Scalar::Int(Int::ISIZE));
         // A negative count must not pass for a smaller number of singles.
-        quote!(match (|| -> isize { #(#constants)* #count })() { count @ ..0 => count, count => count.saturating_add(#singles) })
+        quote!(match #count { count @ ..0 => count, count => count.saturating_add(#singles) })
     });
     let pattern = pattern(instruction);
     quote!(#pattern => (#pops, #pushes),)
 }
 
-/// The constants from Rust that a count needs. `bytecode!` must not ask for any other to be in scope.
-fn constants_of(definitions: &Definitions, expr: &Expr) -> Vec<Symbol> {
-    let mut all = Vec::new();
-    expr.walk(&mut |expr| {
-        let found = match expr.kind {
-            ExprKind::Constant(id) => vec![Symbol::Constant(id)],
-            ExprKind::SizeOf(id) => vec![Symbol::SizeOf(id)],
-            ExprKind::Call(function, _) => constants_of(definitions, &definitions[function].body.expr),
-            _ => Vec::new(),
+/// The plan of `expr` as a Rust expression, which reads operands through a function `operand`. It defines the
+/// constants that it uses, since `bytecode!` must not ask for any other to be in scope.
+pub fn computation(definitions: &Definitions, expr: &Expr, plan: &Plan, result: Scalar) -> TokenStream {
+    let mut symbols = Vec::new();
+    definitions.walk_through_calls(expr, &mut |expr| {
+        let symbol = match expr.kind {
+            ExprKind::Constant(id) => Some(Symbol::Constant(id)),
+            ExprKind::SizeOf(id) => Some(Symbol::SizeOf(id)),
+            _ => None,
         };
-        for symbol in found {
-            if !all.contains(&symbol) {
-                all.push(symbol);
-            }
-        }
+        symbols.extend(symbol.filter(|symbol| !symbols.contains(symbol)));
     });
-    all
+    let constants = symbols.into_iter().map(|symbol| super::guest::symbol_item(definitions, symbol));
+    let (result, body) = (rust::scalar(result), rust::body(definitions, plan));
+    quote!((|| -> #result { #(#constants)* #body })())
 }
 
 fn display_arm(definitions: &Definitions, opcode: Opcode) -> TokenStream {

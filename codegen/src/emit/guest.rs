@@ -84,7 +84,8 @@ fn guest_call(
         .map(|(ty, (name, _))| rust::to_guest(definitions, ty, name.clone()));
     let converted = function.takes_vm.then(|| vm.clone()).into_iter().chain(converted);
     let callee = names::ident(&function.name);
-    let call = quote!(#callee(#(#converted),*));
+    let pool = function.takes_pool.then(|| quote!((*(vm as *mut &mut dyn Pool)).));
+    let call = quote!(#pool #callee(#(#converted),*));
     if !function.effects.raises {
         return rust::from_guest(definitions, &function.result, call);
     }
@@ -107,7 +108,7 @@ fn stand_in_call(id: ExternId, function: &Extern, arguments: &[(TokenStream, Sca
 
 /// Calls an extern with carriers. Unless it asks to be inlined it stays out of line, where its locals
 /// cannot stop a handler from ending in a tail call.
-fn wrapper(definitions: &Definitions, id: ExternId, linkage: Linkage) -> TokenStream {
+pub fn wrapper(definitions: &Definitions, id: ExternId, linkage: Linkage) -> TokenStream {
     let (function, effects) = (&definitions[id], definitions[id].effects);
     let argument = |(index, ty)| (names::ident(&format!("argument{index}")), ty);
     let mut arguments: Vec<_> =
@@ -118,7 +119,9 @@ fn wrapper(definitions: &Definitions, id: ExternId, linkage: Linkage) -> TokenSt
     let result = function.result.scalar().map_or(quote!(()), rust::scalar);
     let result = if effects.raises { quote!(Option<#result>) } else { result };
     let mut body = match linkage {
-        Linkage::Guest => guest_call(definitions, function, &arguments),
+        // A rule calls the pool, and no handler does.
+        Linkage::Guest if function.takes_pool => quote!(unreachable!()),
+        Linkage::Guest | Linkage::Pool => guest_call(definitions, function, &arguments),
         Linkage::StandIns => stand_in_call(id, function, &arguments),
     };
     if effects.cold {

@@ -15,13 +15,15 @@ use crate::set::{Set, Superinstruction};
 /// rustc compiles modules in parallel, so handlers are spread over many.
 const HANDLERS_PER_MODULE: usize = 32;
 
-/// What handlers call.
+/// What generated code calls.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Linkage {
     /// The guest's externs, and the engine.
     Guest,
     /// The test harness, in place of every extern and every miss handler.
     StandIns,
+    /// The `Pool` that peephole rules are given.
+    Pool,
 }
 
 /// The interpreter with the superinstructions of `set`. Entries that are not viable are left out.
@@ -155,7 +157,7 @@ impl<'d> Emitter<'d> {
             let (general, arguments) = (names::general(instruction), &self.signature.arguments);
             functions.push(self.handler(&general, &fuse::general(definitions, opcode, self.options)));
             let miss = match linkage {
-                Linkage::Guest => quote! {
+                Linkage::Guest | Linkage::Pool => quote! {
                     if ::supergen::runtime::note_miss(pc) { cold_path(); return quicken(#arguments); }
                     #general(#arguments)
                 },
@@ -180,7 +182,14 @@ impl<'d> Emitter<'d> {
         let (first_arm, arms) = (self.first_arms[opcode.0] as u16, instruction.arms.len() as u16);
         let probe = names::probe(instruction);
         let probe = if instruction.quickens() { quote!(Some(#probe)) } else { quote!(None) };
-        quote!(InstructionEntry { size: #size as usize, cache_offset: #cache_offset, first_arm: #first_arm, arms: #arms, probe: #probe })
+        let fold = fuse::fold(self.definitions, opcode).map_or(quote!(None), |plan| {
+            let body = rust::body(self.definitions, &plan);
+            quote!(Some({
+                unsafe fn fold(pc: *mut u8, sp: *mut u8) -> u32 { let vm: *mut u8 = ::core::ptr::null_mut(); #body }
+                fold
+            }))
+        });
+        quote!(InstructionEntry { size: #size as usize, cache_offset: #cache_offset, first_arm: #first_arm, arms: #arms, probe: #probe, fold: #fold })
     }
 
     fn arm_entries(&self, opcode: Opcode) -> Vec<TokenStream> {

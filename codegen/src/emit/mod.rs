@@ -6,6 +6,7 @@ mod dispatcher;
 mod guest;
 mod interpreter;
 mod names;
+mod peephole;
 mod rust;
 mod tests;
 

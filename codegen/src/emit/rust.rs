@@ -177,7 +177,7 @@ impl Printer<'_> {
             Atom::Parameter(Parameter::Vm) => quote!(vm),
             Atom::Parameter(Parameter::Top) => quote!(top),
             Atom::Parameter(Parameter::Cache) => quote!(cache),
-            Atom::Parameter(Parameter::Operand(index, ty)) => from_word(ty, quote!(self.operand(#index))),
+            Atom::Parameter(Parameter::Operand(index, ty)) => from_word(ty, quote!(operand(#index))),
         }
     }
 

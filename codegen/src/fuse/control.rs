@@ -257,11 +257,19 @@ impl Fuser<'_> {
         }
     }
 
-    pub(super) fn goto(&mut self, operand: usize) -> Diverged {
-        if let Err(probed) = self.effect() {
-            return probed;
-        }
+    /// Applies the stack effect, on the way to the next site or to the label in an operand.
+    pub(super) fn complete(&mut self, label: Option<usize>) -> Flow<()> {
+        let Purpose::Fold(arm) = self.purpose else { return self.effect().map(|()| self.give_outputs()) };
         self.give_outputs();
+        self.flush();
+        let outcome = arm + 1 + label.map_or(0, |operand| (operand + 1) << 16);
+        Err(self.end(Step::Return(Atom::Constant(Scalar::Int(Int::U32), outcome as u64))))
+    }
+
+    pub(super) fn goto(&mut self, operand: usize) -> Diverged {
+        if let Err(ended) = self.complete(Some(operand)) {
+            return ended;
+        }
         let distance = self.operand(operand);
         let distance = self.unary(Unary::Cast(super::values::ISIZE), distance);
         let target = self.advance(self.site.pc, distance);

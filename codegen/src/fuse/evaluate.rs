@@ -84,7 +84,34 @@ impl Fuser<'_> {
         self.evaluate(expr).map(|value| self.force(value))
     }
 
+    pub(super) fn is_folding(&self) -> bool {
+        matches!(self.purpose, Purpose::Fold(_))
+    }
+
+    /// Whether this very node needs more than operands, inputs and constants.
+    fn needs_machine(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Read(place) | ExprKind::Assign(place, _) => {
+                !matches!(place, Place::Local(_) | Place::Output(_))
+            }
+            ExprKind::Extern(function, _) => {
+                let function = &self.definitions[*function];
+                let numeric = function
+                    .parameters
+                    .iter()
+                    .all(|ty| matches!(ty, Type::Bool | Type::Int(_) | Type::Float));
+                function.takes_vm || !function.effects.is_pure() || !numeric
+            }
+            ExprKind::Group(_) | ExprKind::Context(_) | ExprKind::Transfer(_) | ExprKind::Halt => true,
+            _ => false,
+        }
+    }
+
     pub(super) fn evaluate(&mut self, expr: &Expr) -> Flow<Value> {
+        if self.is_folding() && self.needs_machine(expr) {
+            self.emit(Step::Return(Atom::Constant(Scalar::Int(Int::U32), 0)));
+            return Err(Diverged);
+        }
         let atom = match &expr.kind {
             ExprKind::Literal(bits) => Atom::Constant(scalar_of(&expr.ty), *bits),
             ExprKind::Constant(constant) => Atom::Symbol(Symbol::Constant(*constant)),
@@ -177,7 +204,9 @@ impl Fuser<'_> {
     fn context(&mut self, context: Context) -> Atom {
         let position = match context {
             Context::Vm => return Atom::Parameter(Parameter::Vm),
-            Context::Cache if self.purpose != Purpose::Handler => return Atom::Parameter(Parameter::Cache),
+            Context::Cache if matches!(self.purpose, Purpose::Refill | Purpose::Probe(_)) => {
+                return Atom::Parameter(Parameter::Cache);
+            }
             Context::Cache => self.site.pc.plus(self.instruction().cache_offset() as i64),
             Context::Next => self.next(),
             Context::Site => self.site.pc,

@@ -22,7 +22,7 @@ pub fn plain(definitions: &Definitions, opcode: Opcode, arm: usize, options: Opt
 pub fn general(definitions: &Definitions, opcode: Opcode, options: Options) -> Plan {
     let mut fuser = Fuser::new(definitions, options);
     fuser.arrive(&Component::plain(definitions, opcode, None), START);
-    fuser.try_arms();
+    fuser.try_arms(|_| Purpose::Handler);
     fuser.finish().0
 }
 
@@ -36,7 +36,7 @@ pub fn probe(definitions: &Definitions, opcode: Opcode) -> Plan {
         fuser.save_registers();
         let _ = fuser.enter(&cache.refill, &[], Fuser::evaluate);
     }
-    fuser.try_arms();
+    fuser.try_arms(Purpose::Probe);
     fuser.finish().0
 }
 
@@ -50,14 +50,36 @@ pub fn side_exit(definitions: &Definitions, exit: &SideExit, options: Options) -
 }
 
 /// The function that gives the length of `group` from an instruction's operands.
-pub fn count(definitions: &Definitions, opcode: Opcode, group: &Group) -> Plan {
+pub fn count(definitions: &Definitions, opcode: Opcode, group: &Group, operands: &[Known]) -> Plan {
     let mut fuser = Fuser::new(definitions, Options::default());
-    fuser.arrive(&Component::plain(definitions, opcode, None), START);
+    fuser.arrive(&Component { opcode, arm: None, operands: operands.into(), taken: false }, START);
     fuser.purpose = Purpose::Count;
     if let Ok(count) = fuser.enter(&group.count, &[], Fuser::atom) {
         fuser.emit(Step::Return(count));
     }
     fuser.finish().0
+}
+
+/// What a function of a peephole rule computes.
+pub fn function(definitions: &Definitions, function: FunctionId, arguments: &[Atom]) -> Plan {
+    let mut fuser = Fuser::new(definitions, Options::default());
+    let arguments: Vec<_> = arguments.iter().copied().map(Value::Ready).collect();
+    if let Ok(result) = fuser.enter(&definitions[function].body, &arguments, Fuser::atom) {
+        fuser.emit(Step::Return(result));
+    }
+    fuser.finish().0
+}
+
+/// The function that runs an instruction on a stack of constants; `None` if no arm ever can. It returns zero if
+/// none does, and otherwise one more than the arm's number, plus, from bit 16, one more than a taken label's.
+pub fn fold(definitions: &Definitions, opcode: Opcode) -> Option<Plan> {
+    let mut fuser = Fuser::new(definitions, Options::default());
+    fuser.arrive(&Component::plain(definitions, opcode, None), START);
+    fuser.try_arms(Purpose::Fold);
+    // What an instruction caches is the state of a machine, whichever arm runs.
+    fuser.completed.as_ref().filter(|_| definitions[opcode].cache.is_none())?;
+    fuser.emit(Step::Return(Atom::Constant(Scalar::Int(Int::U32), 0)));
+    Some(fuser.finish().0)
 }
 
 impl Fuser<'_> {
@@ -88,8 +110,7 @@ impl Fuser<'_> {
     fn run(&mut self, arm: &Arm) -> Flow<Position> {
         self.take_inputs();
         self.enter(&arm.body, &[], Self::evaluate)?;
-        self.effect()?;
-        self.give_outputs();
+        self.complete(None)?;
         Ok(self.next())
     }
 
@@ -99,14 +120,13 @@ impl Fuser<'_> {
         }
     }
 
-    /// Runs the first arm that applies: for a probe, of them all.
-    fn try_arms(&mut self) {
-        let (probing, operands) = (self.purpose != Purpose::Handler, self.site.operands.clone());
-        for (number, arm) in
-            self.instruction().arms.iter().enumerate().filter(|(_, arm)| probing || !arm.cached)
-        {
-            if probing {
-                self.purpose = Purpose::Probe(number);
+    /// Runs the first arm that applies. Only a probe has a cache to test conditions on.
+    fn try_arms(&mut self, purpose: fn(usize) -> Purpose) {
+        let operands = self.site.operands.clone();
+        for (number, arm) in self.instruction().arms.iter().enumerate() {
+            self.purpose = purpose(number);
+            if arm.cached && self.purpose != Purpose::Probe(number) {
+                continue;
             }
             let fallback = self.attempt();
             if self.require_premises(arm).is_ok() {
@@ -120,7 +140,9 @@ impl Fuser<'_> {
 
     /// Guards what a quickened site takes for granted.
     fn require_premises(&mut self, arm: &Arm) -> Flow<()> {
-        for &assumption in &arm.assumptions {
+        // A fold reports its assumptions instead.
+        let assumptions = if self.is_folding() { &[][..] } else { &arm.assumptions };
+        for &assumption in assumptions {
             let site = self.pointer(self.site.pc.address());
             let holds = self.compute(Scalar::Bool, Operation::Holds(assumption, site), self.state.epoch);
             self.guard(holds, true)?;
@@ -186,7 +208,7 @@ impl Fuser<'_> {
             let impossible = || NotViable::Impossible(component.name(definitions));
             self.arrive(component, pc);
             let Some(arm) = component.arm.map(|arm| &definitions[component.opcode].arms[arm]) else {
-                self.try_arms();
+                self.try_arms(|_| Purpose::Handler);
                 break;
             };
             self.fix_operands(arm);

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ir::*;
 use crate::pattern::Pattern;
-pub(crate) use handlers::{count, general, plain, probe, side_exit};
+pub(crate) use handlers::{count, fold, function, general, plain, probe, side_exit};
 use plan::*;
 pub use sequence::{Component, GENERAL, Known, NotViable, Sequence};
 
@@ -176,6 +176,8 @@ enum Purpose {
     Probe(usize),
     /// Computes a count from operands.
     Count,
+    /// Runs the arm of this number without a machine. Needing one ends the fold.
+    Fold(usize),
 }
 
 struct Fuser<'d> {

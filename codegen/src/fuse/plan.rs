@@ -52,7 +52,7 @@ pub enum Parameter {
     Top,
     /// The copy of the cache that a probe works on.
     Cache,
-    /// An operand, in a plan that computes a count.
+    /// An operand, in a plan that computes a count or a part of a peephole rule.
     Operand(usize, Scalar),
 }
 
@@ -207,6 +207,14 @@ impl Step {
 impl Plan {
     /// The body.
     pub const ENTRY: BlockId = BlockId(0);
+
+    /// The result of a plan that is not a handler, if the generator knows it.
+    pub fn constant(&self) -> Option<u64> {
+        match self.blocks[Self::ENTRY.0].last()? {
+            Step::Return(Atom::Constant(_, bits)) => Some(*bits),
+            _ => None,
+        }
+    }
 
     /// Visits every step, in the order in which they are written.
     pub fn walk<'p>(&'p self, visit: &mut impl FnMut(&'p Step)) {

@@ -1,7 +1,5 @@
 //! Builds operations, folding constants and reusing earlier results, and boxes values on demand.
 
-use std::mem;
-
 use super::*;
 
 pub(super) const ISIZE: Scalar = Scalar::Int(Int::ISIZE);
@@ -165,12 +163,16 @@ impl Fuser<'_> {
             return made;
         }
         // Boxing is no effect: a probe runs through it, and it changes no memory that arms read.
-        let (purpose, epoch) = (mem::replace(&mut self.purpose, Purpose::Handler), self.state.epoch);
+        let (purpose, epoch) = (self.purpose, self.state.epoch);
+        if !self.is_folding() {
+            self.purpose = Purpose::Handler;
+        }
         self.new_epoch();
-        let Ok(made) = self.call(self.definitions[repr].make, &[Value::Ready(payload)]) else {
-            unreachable!("the checker lets no `box` fail or transfer")
+        let made = match self.call(self.definitions[repr].make, &[Value::Ready(payload)]) {
+            Ok(made) => self.force(made),
+            // Only a fold fails here. It has returned, so what follows is never reached.
+            Err(Diverged) => Atom::Constant(self.value_scalar(), 0),
         };
-        let made = self.force(made);
         (self.purpose, self.state.epoch) = (purpose, epoch);
         self.learn(Fact::Boxed(identity), made);
         if self.options.unbox {

@@ -201,6 +201,16 @@ impl Expr {
 }
 
 impl Definitions {
+    /// Visits everything inside `expr`, and inside the functions that it calls.
+    pub fn walk_through_calls(&self, expr: &Expr, visit: &mut dyn FnMut(&Expr)) {
+        expr.walk(&mut |expr| {
+            visit(expr);
+            if let ExprKind::Call(function, _) = expr.kind {
+                self.walk_through_calls(&self[function].body.expr, visit);
+            }
+        });
+    }
+
     /// What evaluating `expr` may involve. Boxing counts for nothing: it is not observable.
     pub fn traits(&self, expr: &Expr) -> Traits {
         let mut traits = Traits::default();

@@ -3,6 +3,7 @@
 mod expression;
 mod instruction;
 mod operators;
+mod rule;
 mod types;
 
 use std::ops::Index;
@@ -11,6 +12,7 @@ pub use expression::{Body, Context, Expr, ExprKind, Place, Side, Traits};
 pub(crate) use instruction::lay_out;
 pub use instruction::{Arm, Cache, Exits, Group, Instruction, Operand, Role, StackItems};
 pub use operators::{Binary, Unary};
+pub use rule::{Requirement, Rule};
 pub use types::{Int, Scalar, Type};
 
 use crate::source::{Sources, Span};
@@ -50,7 +52,7 @@ definitions! {
     structs: StructId => Struct,
     /// Each `extern const`.
     constants: ConstantId => Constant,
-    /// Each `fn`, and the expressions of each `const`, `repr` and `slots`.
+    /// Each `fn`, and the expressions of each `const`, `repr`, `slots` and `peephole`.
     functions: FunctionId => Function,
     /// Each `extern fn`.
     externs: ExternId => Extern,
@@ -62,6 +64,8 @@ definitions! {
     assumptions: AssumptionId => Assumption,
     /// Each `insn`. Its index is its opcode.
     instructions: Opcode => Instruction,
+    /// Each `peephole`, once for every combination of its alternatives.
+    rules: RuleId => Rule,
 }
 
 /// The `machine` item.
@@ -145,6 +149,8 @@ pub struct Extern {
     pub name: String,
     /// Whether its first parameter is the VM.
     pub takes_vm: bool,
+    /// Whether it is a method of the generated trait `Pool`, which only peephole rules can call.
+    pub takes_pool: bool,
     /// The types of the other parameters.
     pub parameters: Vec<Type>,
     /// The type of its result.

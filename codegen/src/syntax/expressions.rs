@@ -194,7 +194,7 @@ impl Parser {
         Ok((list(&content, |input| self.expression(input))?, span))
     }
 
-    fn primary(self, input: ParseStream) -> Result<Expr> {
+    pub(super) fn primary(self, input: ParseStream) -> Result<Expr> {
         let start = self.span(input.span());
         if input.peek(Brace) {
             self.block(input)

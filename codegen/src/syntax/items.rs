@@ -9,8 +9,8 @@ use super::tree::*;
 use super::{Parser, at_keyword, docs, keyword, list};
 use crate::ir::Stability;
 
-const KEYWORDS: [&str; 10] =
-    ["insn", "fn", "extern", "const", "struct", "type", "repr", "slots", "assumption", "machine"];
+const KEYWORDS: [&str; 11] =
+    ["insn", "fn", "extern", "const", "struct", "type", "repr", "slots", "assumption", "peephole", "machine"];
 
 impl Parser {
     /// Gives nothing for a file that holds only its own documentation.
@@ -45,11 +45,14 @@ impl Parser {
                 ItemKind::Slots(self.parameter(&index)?, self.definition(input)?)
             }
             "assumption" => ItemKind::Assumption,
+            "peephole" => ItemKind::Rule(self.rule(input)?),
             _ => ItemKind::Machine(in_braces(input, |input| self.parameter(input))?),
         };
         use ItemKind::*;
-        if matches!(kind, Extern(..) | ExternConstant(..) | Constant(..) | Opaque(_) | Slots(..) | Assumption)
-        {
+        if matches!(
+            kind,
+            Extern(..) | ExternConstant(..) | Constant(..) | Opaque(_) | Slots(..) | Assumption | Rule(_)
+        ) {
             input.parse::<Token![;]>()?;
         }
         Ok(Some(Item { docs, name, kind }))
@@ -106,9 +109,9 @@ impl Parser {
     fn signature(self, input: ParseStream) -> Result<Signature> {
         let content;
         parenthesized!(content in input);
-        let mut vm = None;
-        if at_keyword(&content, "vm") && !content.peek2(Token![:]) {
-            vm = Some(self.name(&content)?.span);
+        let mut receiver = None;
+        if (at_keyword(&content, "vm") || at_keyword(&content, "pool")) && !content.peek2(Token![:]) {
+            receiver = Some(self.name(&content)?);
             content.parse::<Option<Token![,]>>()?;
         }
         let parameters = list(&content, |input| self.parameter(input))?;
@@ -119,7 +122,7 @@ impl Parser {
         } else {
             Returns::Value(self.ty(input)?)
         };
-        Ok(Signature { vm, parameters, result })
+        Ok(Signature { receiver, parameters, result })
     }
 
     fn extern_function(self, input: ParseStream) -> Result<ItemKind> {

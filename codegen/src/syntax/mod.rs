@@ -3,6 +3,7 @@
 
 mod expressions;
 mod items;
+mod rules;
 pub mod tree;
 
 use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};

@@ -27,6 +27,7 @@ pub enum ItemKind {
     Function(Signature, Expr),
     Extern(Signature, Vec<Name>),
     Instruction(Instruction),
+    Rule(Rule),
 }
 
 /// A named type behind zero or more `*`.
@@ -57,8 +58,8 @@ pub struct ReprPart {
 }
 
 pub struct Signature {
-    /// The leading `vm`, if there is one.
-    pub vm: Option<Span>,
+    /// The leading `vm` or `pool`, if there is one.
+    pub receiver: Option<Name>,
     pub parameters: Vec<Parameter>,
     pub result: Returns,
 }
@@ -137,4 +138,28 @@ pub enum ExprKind {
     Goto(Name),
     Transfer(Box<Expr>),
     Halt,
+}
+
+pub struct Rule {
+    /// For each instruction, its alternatives.
+    pub pattern: Vec<Vec<Mention>>,
+    pub condition: Option<Expr>,
+    pub replacement: Vec<Mention>,
+}
+
+/// An instruction in a rule.
+pub struct Mention {
+    pub name: Name,
+    pub operands: Option<Vec<RuleOperand>>,
+}
+
+pub struct RuleOperand {
+    pub value: Expr,
+    /// What follows `->`.
+    pub destination: Option<Destination>,
+}
+
+pub enum Destination {
+    Next,
+    Instruction(Mention),
 }

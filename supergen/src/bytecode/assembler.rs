@@ -1,13 +1,11 @@
 //! Collects instructions, labels and handlers.
 
-use std::sync::Arc;
-
 use super::*;
 
 /// Builds one piece of [`Bytecode`]. Mistakes are reported by [`finish`](Self::finish).
 #[derive(Clone, Debug)]
 pub struct Assembler<I> {
-    unit: Unit<I>,
+    pub(super) unit: Unit<I>,
     line: i32,
     mistake: Option<VerifyError>,
 }
@@ -88,7 +86,6 @@ impl<I: Instruction> Assembler<I> {
     /// Verifies what was assembled. Instructions that control never reaches are allowed.
     pub fn finish(self) -> Result<Bytecode<I>, VerifyError> {
         self.mistake.map_or(Ok(()), Err)?;
-        let depths = verifier::verify(&self.unit)?;
-        Ok(Bytecode(Arc::new((self.unit, depths))))
+        verifier::verify(self.unit)
     }
 }

@@ -2,10 +2,19 @@
 
 use std::fmt;
 
+use super::{Rewrite, Window};
+
 /// A position in a piece of bytecode, made by [`Assembler::label`](crate::Assembler::label).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Label(pub(crate) u32);
+
+impl Label {
+    /// Its number, which edits and encoding keep. [`Bytecode::label`](crate::Bytecode::label) is the inverse.
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
 
 impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -23,8 +32,24 @@ pub unsafe trait Instruction: Copy + fmt::Debug + fmt::Display + 'static {
     /// The enum of the definitions' assumptions.
     type Assumption: Copy;
 
+    /// The generated trait `Pool`, through which peephole rules reach the guest's own tables.
+    type Pool<'a>: ?Sized;
+
     /// The form of each instruction, by opcode.
     const FORMS: &'static [Form];
+
+    /// Each assumption, by number.
+    const ASSUMPTIONS: &'static [Self::Assumption];
+
+    /// The names of the peephole rules.
+    const RULES: &'static [&'static str];
+
+    /// A hash of the definitions' text, and of nothing else.
+    const FINGERPRINT: u64;
+
+    /// The first peephole rule that applies at the start of `window`.
+    #[doc(hidden)]
+    fn find_rule(window: &Window<'_, Self>, pool: &mut Self::Pool<'_>) -> Option<Rewrite<Self>>;
 
     /// Numbers assumptions from zero.
     fn assumption_number(assumption: Self::Assumption) -> usize;
@@ -49,6 +74,11 @@ pub unsafe trait Instruction: Copy + fmt::Debug + fmt::Display + 'static {
     /// Its form.
     fn form(&self) -> &'static Form {
         &Self::FORMS[self.opcode()]
+    }
+
+    /// The bits of each operand.
+    fn operands(&self) -> impl Iterator<Item = u64> {
+        (0..self.form().operands.len()).map(|index| self.operand(index))
     }
 
     /// The labels among its operands.
@@ -86,6 +116,8 @@ pub struct Form {
 pub struct OperandForm {
     /// The name in the definitions.
     pub name: &'static str,
+    /// Its type, as the definitions spell it.
+    pub ty: &'static str,
     /// How to read its bits.
     pub kind: OperandKind,
     /// Where it lies in a loaded site.

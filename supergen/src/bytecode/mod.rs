@@ -1,21 +1,26 @@
 //! Bytecode as plain data: assembled, verified and disassembled, but not yet loaded.
 
 mod assembler;
+mod editing;
+mod encoding;
 mod instruction;
+mod peephole;
 mod verifier;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use assembler::Assembler;
+pub use encoding::DecodeError;
 pub use instruction::{Form, Instruction, Label, OperandForm, OperandKind, StackEffect};
+pub use peephole::{Rewrite, Window};
 pub use verifier::VerifyError;
 
 /// A range of instructions, and where control goes when one of them raises. The guest's unwinder gives
 /// it meaning; supergen verifies it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Handler {
-    /// The first instruction covered.
+    /// The first instruction covered. If control reaches only later ones, the verifier moves it to the first of those.
     pub start: Label,
     /// The first instruction not covered.
     pub end: Label,
@@ -89,6 +94,11 @@ impl<I: Instruction> Bytecode<I> {
         self.unit().labels[label.0 as usize].expect("the label is bound")
     }
 
+    /// The label with this number, if it is bound.
+    pub fn label(&self, number: u32) -> Option<Label> {
+        self.unit().labels.get(number as usize)?.map(|_| Label(number))
+    }
+
     /// The source line of the instruction at `index`, or zero if there is no such instruction.
     pub fn line_at(&self, index: usize) -> i32 {
         self.unit().lines.get(index).copied().unwrap_or(0)
@@ -105,7 +115,7 @@ impl<I: Instruction> Bytecode<I> {
     }
 
     /// The labels at which control can arrive other than by falling through.
-    pub(crate) fn targets(&self) -> impl Iterator<Item = Label> {
+    pub fn targets(&self) -> impl Iterator<Item = Label> {
         let unit = self.unit();
         let operands = unit.insns.iter().flat_map(Instruction::labels);
         let tables = unit.tables.iter().map(|(_, label)| *label);
@@ -115,11 +125,14 @@ impl<I: Instruction> Bytecode<I> {
             .chain(unit.handlers.iter().map(|handler| handler.target))
     }
 
+    /// The targets, and the edges of handlers' ranges.
+    fn marks(&self) -> impl Iterator<Item = Label> {
+        self.targets().chain(self.handlers().iter().flat_map(|handler| [handler.start, handler.end]))
+    }
+
     /// Writes the disassembly, with `note` after each instruction.
     pub fn list(&self, f: &mut dyn fmt::Write, note: &dyn Fn(usize) -> String) -> fmt::Result {
-        let ranges = self.handlers().iter().flat_map(|handler| [handler.start, handler.end]);
-        let mut labels: Vec<_> =
-            self.targets().chain(ranges).map(|label| (self.index_of(label), label)).collect();
+        let mut labels: Vec<_> = self.marks().map(|label| (self.index_of(label), label)).collect();
         labels.sort_unstable();
         labels.dedup();
         let mut labels = labels.into_iter().peekable();

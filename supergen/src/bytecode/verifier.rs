@@ -69,7 +69,29 @@ struct Verifier<'u, I> {
     pending: Vec<(usize, u32)>,
 }
 
-pub(super) fn verify<I: Instruction>(unit: &Unit<I>) -> Result<Depths, VerifyError> {
+pub(super) fn verify<I: Instruction>(mut unit: Unit<I>) -> Result<Bytecode<I>, VerifyError> {
+    loop {
+        let depths = trace(&unit)?;
+        // A handler is traced from its start, so one that is entered only further in must start there.
+        let mut moved = false;
+        for handler in &mut unit.handlers {
+            let [start, end] =
+                [handler.start, handler.end].map(|label| unit.labels[label.0 as usize].unwrap_or(0));
+            if let Some(first) =
+                (start..end).find(|&index| depths.before[index].is_some()).filter(|first| *first > start)
+            {
+                handler.start = Label(unit.labels.len() as u32);
+                unit.labels.push(Some(first));
+                moved = true;
+            }
+        }
+        if !moved {
+            return Ok(Bytecode(Arc::new((unit, depths))));
+        }
+    }
+}
+
+fn trace<I: Instruction>(unit: &Unit<I>) -> Result<Depths, VerifyError> {
     if unit.insns.len() > MAX_INSTRUCTIONS {
         return Err(VerifyError::TooLong(unit.insns.len()));
     }

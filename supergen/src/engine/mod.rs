@@ -6,6 +6,7 @@
 
 mod code;
 mod counting;
+mod folding;
 mod header;
 mod inspector;
 mod invalidation;
@@ -26,6 +27,7 @@ use crate::profile::Profile;
 use crate::runtime::Tables;
 use crate::{Bytecode, Instruction};
 pub use code::{Code, Origin};
+pub use folding::Folded;
 pub use header::note_miss;
 pub use inspector::{Inspector, RoutineFacts, SiteArm, SiteFacts};
 pub use options::Options;

@@ -123,6 +123,18 @@ fn gates(shapes: &[Shape]) -> Box<[Cell<bool>]> {
     gates
 }
 
+/// Stores the low `size` bytes of `bits`.
+///
+/// # Safety
+///
+/// `place` must have room for them.
+pub(super) unsafe fn write_bits(place: *mut u8, size: usize, bits: u64) {
+    let bytes = bits.to_ne_bytes();
+    let low = if cfg!(target_endian = "big") { &bytes[8 - size..] } else { &bytes[..size] };
+    // SAFETY: the caller vouches for `place`.
+    unsafe { ptr::copy_nonoverlapping(low.as_ptr(), place, size) };
+}
+
 impl Routine {
     pub fn new<I: Instruction>(services: &Services, bytecode: &Bytecode<I>, origin: Origin) -> Self {
         let (mut shapes, counted) = (shapes(bytecode), services.options.profile.is_some());
@@ -162,13 +174,8 @@ impl Routine {
                     let target = self.entrance(bytecode.index_of(crate::Label(bits as u32)));
                     bits = target.addr().wrapping_sub(self.site(index).addr()) as u64;
                 }
-                let bytes = bits.to_ne_bytes();
-                let low =
-                    if cfg!(target_endian = "big") { &bytes[8 - form.size..] } else { &bytes[..form.size] };
                 // SAFETY: the generator lays every operand within its site.
-                unsafe {
-                    ptr::copy_nonoverlapping(low.as_ptr(), self.site(index).add(form.offset), form.size)
-                };
+                unsafe { write_bits(self.site(index).add(form.offset), form.size, bits) };
             }
         }
     }

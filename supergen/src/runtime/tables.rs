@@ -49,6 +49,9 @@ pub struct InstructionEntry {
     pub arms: u16,
     /// Absent when there is nothing to choose and no cache to fill.
     pub probe: Option<Probe>,
+    /// Runs it on constants; absent if no arm can be. Gives zero if none applies, and otherwise one more than the
+    /// arm's number, plus, from bit 16, one more than the number of the label operand that it takes.
+    pub fold: Option<unsafe fn(pc: *mut u8, sp: *mut u8) -> u32>,
 }
 
 impl InstructionEntry {

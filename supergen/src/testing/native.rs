@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::{mem, ptr};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use supergen_codegen::ir::{Definitions, Expr, ExprKind, ExternId};
+use supergen_codegen::ir::{ExprKind, ExternId};
 
 use super::case::Case;
 use super::memory::Expectation;
@@ -88,14 +88,6 @@ fn difference(memory: &[Expectation]) -> Option<String> {
     })
 }
 
-fn externs_in(definitions: &Definitions, expr: &Expr, found: &mut Vec<ExternId>) {
-    expr.walk(&mut |expr| match expr.kind {
-        ExprKind::Extern(function, _) => found.push(function),
-        ExprKind::Call(function, _) => externs_in(definitions, &definitions[function].body.expr, found),
-        _ => {}
-    });
-}
-
 pub(super) struct Machine<'a> {
     world: &'a World<'a>,
     subject: &'a Subject,
@@ -106,10 +98,13 @@ impl<'a> Machine<'a> {
     pub fn new(world: &'a World, subject: &'a Subject, tail_calls: bool) -> Self {
         let (definitions, arena) = (world.definitions, world.arena);
         let mut boxing = Vec::new();
-        definitions
-            .reprs
-            .iter()
-            .for_each(|repr| externs_in(definitions, &definitions[repr.make].body.expr, &mut boxing));
+        for repr in &definitions.reprs {
+            definitions.walk_through_calls(&definitions[repr.make].body.expr, &mut |expr| {
+                if let ExprKind::Extern(function, _) = expr.kind {
+                    boxing.push(function);
+                }
+            });
+        }
         let externs = (0..definitions.externs.len()).map(ExternId);
         SCRIPT.set(Script {
             ordered: externs
