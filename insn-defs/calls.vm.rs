@@ -208,7 +208,7 @@ insn send(name: Symbol, argc: u16, call: Call) (receiver, args[argc] -- result)
     range_stop if argc == 0 && cache.kind == RANGE_STOP {
         let range = plain_range(receiver);
         guard range.first as u64 & 1 != 0;
-        result = Fixnum(Fixnum(range.last)?.checked_add(twice(1 - header(receiver).detail as i64))?)
+        result = Fixnum(Fixnum(range.last)?.checked_add(twice(1 - (header(receiver).detail & 1) as i64))?)
     }
 
     polymorphic if is_positional(call) {

@@ -160,7 +160,7 @@ extern fn new_hash(vm, items: *Value, count: u16) -> Value [raises, reenters];
 /// Builds a hash from `count` values: keys and their values in turn.
 insn newhash(count: u16) (items[count] -- hash) = { hash = new_hash(vm, items, count) }
 
-/// `header.detail` is one if the last value is excluded.
+/// The low bit of `header.detail` is set if the last value is excluded.
 struct RangeBody { first: Value, last: Value }
 
 extern const RANGE_CLASS: u32 = ClassId::RANGE;
