@@ -47,28 +47,10 @@ class Array
     size = size.nil? ? length : __index(size)
     return self if size < 0 || size > length
 
-    positions = Array.new(size, -1)
-    taken = Array.new(length, false)
-    place = 0
-    while place >= 0
-      if place == size
-        yield source.__pick(positions)
-        place -= 1
-        next
-      end
-      position = positions[place]
-      taken[position] = false if position >= 0
-      position += 1
-      position += 1 while position < length && taken[position]
-      if position < length
-        taken[position] = true
-        positions[place] = position
-        place += 1
-      else
-        positions[place] = -1
-        place -= 1
-      end
-    end
+    positions = source.__positions
+    begin
+      yield source.__pick(positions, size)
+    end while positions.__permute(size)
     self
   end
 

@@ -45,7 +45,9 @@ class Array
     __slice(__position { |element| yield(element) ? false : true } || __length(self), __length(self)) || []
   end
 
-  def uniq
+  def uniq(&block) = __uniq(&block)
+
+  def __uniq
     return __distinct if !block_given? || __length(self) < 2
 
     firsts = {}
@@ -58,7 +60,7 @@ class Array
 
   def uniq!(&block)
     __check_frozen
-    kept = __copy.uniq(&block)
+    kept = __uniq(&block)
     __replace(kept) if __length(kept) != __length(self)
   end
 

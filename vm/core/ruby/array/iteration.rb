@@ -95,7 +95,10 @@ class Array
   alias collect! map!
 
   def inject(total = (no_total = true; nil), name = (no_name = true; nil), &block)
-    return __inject(total, no_total, name, no_name, &block) unless block_given? && no_name && __yields_singly?
+    unless block_given? && no_name && __yields_singly?
+      sum = __direct_sum(no_name ? 0 : total) if :+ == (no_name ? total : name) && !block_given? && __plain_addition?
+      return Integer === sum ? sum : __inject(total, no_total, name, no_name, &block)
+    end
 
     index = 0
     if no_total
@@ -113,15 +116,19 @@ class Array
   def sum(total = 0)
     return __direct_sum(total) || __sum(total) unless block_given?
 
+    lost = 0.0
     index = 0
     while index < __length(self)
       term = yield __at(self, index)
       index += 1
-      return __sum_from(index, total, term) { |element| yield element } unless Integer === term && Integer === total
+      next total += term if Integer === term && Integer === total
 
-      total += term
+      total, term, lost = __align(total, term, lost) unless Float === term && Float === total
+      sum = total + term
+      lost += total - (sum - (sum - total)) + (term - (sum - total)) if lost && Float === sum
+      total = sum
     end
-    total
+    __settle(total, lost)
   end
 
   def to_h(&block)
@@ -161,6 +168,7 @@ class Array
   end
 
   def __size(*) = __length(self)
+  def __plain_addition? = Integer === __at(self, 0) && __unchanged?(0, :+) && __yields_singly?
 
   def __fill(index, stop)
     while index < stop
@@ -171,24 +179,6 @@ class Array
       index += 1
     end
     self
-  end
-
-  # Carries on a sum that has left the integers at `term`, whose successor is at `index`.
-  def __sum_from(index, total, term)
-    lost = 0.0 if __real?(total)
-    while true
-      if lost && Float === term && Float === total
-        sum = total + term
-        lost += total.abs >= term.abs ? total - sum + term : term - sum + total
-        total = sum
-      else
-        total, lost = __add(total, lost, term)
-      end
-      return __settle(total, lost) if index >= __length(self)
-
-      term = yield __at(self, index)
-      index += 1
-    end
   end
 
   def __row(others, index)

@@ -60,30 +60,28 @@ module Enumerable
     end
   end
 
-  # While the terms are real, `lost` gathers what rounding takes from a float total (Kahan and Babuška).
+  # While the terms are real, `lost` gathers exactly what rounding takes from a float total.
   def __sum(total)
-    lost = 0.0 if __real?(total)
+    lost = 0.0
     __each_packed do |term|
       term = yield term if block_given?
-      if Integer === term && Integer === total
-        total += term
-      else
-        total, lost = __add(total, lost, term)
-      end
+      next total += term if Integer === term && Integer === total
+
+      total, term, lost = __align(total, term, lost) unless Float === term && Float === total
+      sum = total + term
+      lost += total - (sum - (sum - total)) + (term - (sum - total)) if lost && Float === sum
+      total = sum
     end
     __settle(total, lost)
   end
 
-  def __add(total, lost, term)
-    return [__settle(total, lost) + term, nil] unless lost && (Float === term || __real?(term))
-    return [total + term, lost] unless Float === term || Float === total
+  # Makes both floats if one is, or stops keeping what is lost if one is not real.
+  def __align(total, term, lost)
+    return [__settle(total, lost), term, nil] unless lost && __real?(total) && __real?(term)
 
-    total = total.to_f unless Float === total
-    term = term.to_f unless Float === term
-    sum = total + term
-    [sum, lost + (total.abs >= term.abs ? total - sum + term : term - sum + total)]
+    Float === term || Float === total ? [total.to_f, term.to_f, lost] : [total, term, lost]
   end
 
-  def __settle(total, lost) = lost && Float === total && total.finite? ? total + lost : total
+  def __settle(total, lost) = Float === total && lost && lost != 0 && total.finite? ? total + lost : total
   def __real?(value) = Integer === value || Float === value || Rational === value
 end

@@ -79,12 +79,12 @@ class Enumerator
         size = source.respond_to?(:size) ? source.size : nil
         0 == size ? (return 0) : size
       end
-      sizes.inject(1, :*) if sizes.all? { |size| Integer === size || Float === size }
+      sizes.inject(1, :*) if sizes.all? { |size| Integer === size || Float::INFINITY == size }
     end
 
     def rewind
       __check_initialized
-      @__sources.reverse_each { |source| source.rewind if source.respond_to?(:rewind) }
+      @__sources.each { |source| source.rewind if source.respond_to?(:rewind) }
       __forget_position
     end
 

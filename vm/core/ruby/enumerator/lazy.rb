@@ -33,7 +33,7 @@ class Enumerator
     alias enum_for to_enum
 
     def map(&block) = __stage(:map, :__map, __needed(block, :map), :__size)
-    def collect(&block) = __stage(:collect, :__map, __needed(block, :collect), :__size)
+    alias collect map
     def flat_map(&block) = __stage(:flat_map, :__flat_map, __needed(block, :flat_map), nil)
     alias collect_concat flat_map
     def filter_map(&block) = __stage(:filter_map, :__filter_map, __needed(block, :filter_map), nil)
@@ -99,12 +99,12 @@ class Enumerator
     def __reject(test, *arguments) = __upstream(arguments).__each_packed { |element| yield element unless test.call(element) }
 
     def __take_while(test, *arguments)
-      each(*arguments) { |*values| test.call(*values) ? yield(*values) : break }
+      each(*arguments) { |*values| test.call(*values) ? yield(__pack(values)) : break }
     end
 
     def __drop_while(test, *arguments)
       dropping = true
-      each(*arguments) { |*values| yield(*values) unless dropping &&= test.call(*values) }
+      each(*arguments) { |*values| yield __pack(values) unless dropping &&= test.call(*values) }
     end
 
     def __matching((pattern, wanted, function), *arguments)
@@ -121,13 +121,13 @@ class Enumerator
     def __first(count, *arguments)
       return if count == 0
 
-      each(*arguments) do |*values|
-        yield(*values)
+      __upstream(arguments).__each_packed do |element|
+        yield element
         break if (count -= 1) == 0
       end
     end
 
-    def __rest(count, *arguments) = each(*arguments) { |*values| count > 0 ? count -= 1 : yield(*values) }
+    def __rest(count, *arguments) = __upstream(arguments).__each_packed { |element| count > 0 ? count -= 1 : yield(element) }
     def __first_size(count) = (total = size) && (total < count ? total : count)
     def __rest_size(count) = (total = size) && (total < count ? 0 : total - count)
 

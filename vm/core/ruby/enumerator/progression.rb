@@ -8,20 +8,21 @@ class Enumerator
 
       # Yields `first`, `first + step` and so on up to `last`, or for ever if that is nil.
       def __each(element, last, step, exclusive, &block)
-        return __each_float(element.to_f, last, step.to_f, exclusive, &block) if Float === element || Float === last || Float === step
-
-        if last.nil? || step == 0
+        ascending = step > 0
+        if Float === element || Float === last || Float === step
+          __each_float(Float(element), last && Float(last), Float(step), exclusive, &block)
+        elsif last.nil?
           while true
             yield element
             element += step
           end
-        elsif step > 0
-          while exclusive ? element < last : element <= last
+        elsif ascending
+          until exclusive ? element >= last : element > last
             yield element
             element += step
           end
         else
-          while exclusive ? element > last : element >= last
+          until exclusive ? element <= last : element < last
             yield element
             element += step
           end
@@ -39,7 +40,7 @@ class Enumerator
 
       # Each element is computed afresh, so that errors do not add up, and none overshoots `last`.
       def __each_float(first, last, step, exclusive)
-        last = last ? last.to_f : step < 0 ? -Float::INFINITY : Float::INFINITY
+        last ||= step < 0 ? -Float::INFINITY : Float::INFINITY
         count = __float_count(first, last, step, exclusive)
         return (yield first if count > 0) if step.infinite?
 

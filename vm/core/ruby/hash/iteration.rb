@@ -8,7 +8,10 @@ class Hash
     compute.call(self, key) unless no_key
   end
 
-  def to_proc = ->(key) { (position = __find(key)) ? __value_at(position) : default(key) }
+  def to_proc
+    hash = self
+    ->(key) { (position = hash.__find(key)) ? hash.__value_at(position) : hash.default(key) }
+  end
 
   def each(&block)
     return __enumerator(:each) unless block_given?

@@ -57,9 +57,16 @@ class Hash
 
   def __retain(wanted)
     __check_frozen
-    __each_position do |position|
-      __remove_at(position) if yield(__key_at(position), __value_at(position)) ? !wanted : wanted
+    position = -1
+    __begin_iteration
+    begin
+      while (position = __after(position))
+        __remove_at(position) if yield(__key_at(position), __value_at(position)) ? !wanted : wanted
+      end
+    ensure
+      __end_iteration
     end
+    self
   end
 
   def __map_values

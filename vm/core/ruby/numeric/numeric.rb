@@ -78,59 +78,46 @@ class Numeric
   def to_c = Complex.__exactly(self, 0)
   def i = Complex.__exactly(0, self)
 
-  def step(limit = (no_limit = true; nil), stride = (no_stride = true; 1), **options)
-    arguments = no_limit ? [] : no_stride ? [limit] : [limit, stride] unless block_given?
-    unless options.empty?
-      unknown = options.keys - %i[to by]
-      raise ArgumentError, "unknown keyword: #{unknown.first.inspect}" unless unknown.empty?
-      raise ArgumentError, "to is given twice" if options.key?(:to) && !no_limit
-      raise ArgumentError, "step is given twice" if options.key?(:by) && !no_stride
-
-      limit = options.fetch(:to, limit)
-      stride = options.fetch(:by, stride)
+  # Keywords arrive as a last argument, which keeps the common call quick.
+  def step(limit = (count = 0; nil), stride = (count ||= 1; 1), options = (count ||= 2; nil), &block)
+    unless count && Integer === self && Integer === limit && Integer === stride && stride > 0 && block_given?
+      return __step([limit, stride, options].first(count || 3), &block)
     end
-    raise ArgumentError, "step can't be 0" if stride == 0
-    return __step_sequence(arguments, options, limit, stride.nil? ? 1 : stride) unless block_given?
-    raise TypeError, "step must be numeric" if stride.nil? && !options.key?(:by)
 
-    stride ||= 1
-    ascending = stride > 0
     index = self
-    if Float === self || Float === limit || Float === stride
-      to_f.__step_float(limit, stride) { |value| yield value }
-    elsif ascending
-      until limit && index > limit
-        yield index
-        index += stride
-      end
-    else
-      until limit && index < limit
-        yield index
-        index += stride
-      end
+    while index <= limit
+      yield index
+      index += stride
     end
     self
   end
 
-  def __step_sequence(arguments, options, limit, stride)
-    return to_enum(:step, *arguments, **options) { 0 > stride } unless Numeric === stride && (limit.nil? || Numeric === limit)
+  def __step(arguments, &block)
+    limit, stride = __step_terms(arguments)
+    raise ArgumentError, "step can't be 0" if stride == 0
+    return __step_sequence(arguments, limit, stride.nil? ? 1 : stride) unless block_given?
+    raise TypeError, "step must be numeric" if stride.nil? && !(Hash === arguments.last)
 
-    Enumerator::ArithmeticSequence.__create(self, :step, options.empty? ? arguments : arguments << options, self, limit, stride, false)
+    stride ||= 1
+    Enumerator::ArithmeticSequence.__each(self, limit, stride, false, &block)
+    self
   end
 
-  # Multiplies rather than adds, so that rounding errors do not build up.
-  def __step_float(limit, stride)
-    stride = Float(stride)
-    limit = limit ? Float(limit) : stride * Float::INFINITY
-    return (yield self if stride > 0 ? self <= limit : self >= limit) if stride.infinite?
+  def __step_terms(arguments)
+    options = Hash === arguments.last ? arguments.last : {}
+    count = __length(arguments) - (Hash === arguments.last ? 1 : 0)
+    raise ArgumentError, "wrong number of arguments (given #{count}, expected 0..2)" if count > 2
 
-    slack = ((abs + limit.abs + (limit - self).abs) / stride.abs * Float::EPSILON)
-    last = (limit - self) / stride + (slack > 0.5 ? 0.5 : slack)
-    index = 0
-    while index <= last
-      value = index * stride + self
-      yield((stride > 0 ? limit < value : value < limit) ? limit : value)
-      index += 1
-    end
+    options.each_key { |key| raise ArgumentError, "unknown keyword: #{key.inspect}" unless key == :to || key == :by }
+    raise ArgumentError, "to is given twice" if options.key?(:to) && count > 0
+    raise ArgumentError, "step is given twice" if options.key?(:by) && count > 1
+
+    [count > 0 ? arguments[0] : options[:to], count > 1 ? arguments[1] : options.fetch(:by, 1)]
+  end
+
+  def __step_sequence(arguments, limit, stride)
+    return to_enum(:step, *arguments) { 0 > stride } unless Numeric === stride && (limit.nil? || Numeric === limit)
+
+    Enumerator::ArithmeticSequence.__create(self, :step, arguments, self, limit, stride, false)
   end
 end

@@ -29,12 +29,15 @@ class Rational
       number, rest = __scan(value)
       number && rest.strip.empty? ? number : raise(ArgumentError, "invalid value for convert(): #{value.inspect}")
     else
-      return __convert(value.to_str) if !value.respond_to?(:to_r) && value.respond_to?(:to_str)
-      return value.to_int.to_r if !value.respond_to?(:to_r) && value.respond_to?(:to_int)
-      raise TypeError, "can't convert #{value.class} into Rational" unless value.respond_to?(:to_r)
+      name = __class_name(value)
+      unless (answer = __ask(value, :to_r))
+        answer = __ask(value, :to_str) || __ask(value, :to_int)
+        return __convert(answer[0]) if answer && (String === answer[0] || Integer === answer[0])
 
-      exact = value.to_r
-      Rational === exact ? exact : raise(TypeError, "can't convert #{value.class} to Rational (#{value.class}#to_r gives #{exact.class})")
+        raise TypeError, "can't convert #{name} into Rational"
+      end
+      exact = answer[0]
+      Rational === exact ? exact : raise(TypeError, "can't convert #{name} to Rational (#{name}#to_r gives #{__class_name(exact)})")
     end
   end
 

@@ -29,7 +29,18 @@ class Range
     self
   end
 
-  def step(step = (no_step = true; nil), &block) = __step(:step, step, no_step, &block)
+  def step(step = (no_step = true; nil), &block)
+    stop = __fixnum_stop
+    return __step(:step, step, no_step, &block) unless stop && Integer === step && step > 0 && block_given?
+
+    element = __begin
+    while element < stop
+      yield element
+      element += step
+    end
+    self
+  end
+
   def %(step, &block) = __step(:%, step, false, &block)
 
   def to_a

@@ -66,7 +66,7 @@ class Range
     raise RangeError, "cannot get the maximum of endless range" if last.nil?
 
     if block_given? || !one || __exclusive? && !(Numeric === last)
-      return reverse_each.first(count) if !block_given? && Integer === last && (Integer === first || first.nil?)
+      return reverse_each.first(count) if !block_given? && !one && (first.nil? || __integers?)
       raise RangeError, "cannot get the maximum of beginless range with custom comparison method" if first.nil?
 
       return super
@@ -122,7 +122,7 @@ class Range
   def __reverse_size
     first = __begin
     last = __end
-    __refuse_start(last) if last.nil? || first.nil? && !(Integer === last) || Integer === first && !(Numeric === last)
+    __refuse_start(last) if last.nil? || (first.nil? ? !(Integer === last) : Integer === first ? !(Numeric === last) : !first.respond_to?(:succ))
     first.nil? ? Float::INFINITY : size
   end
 

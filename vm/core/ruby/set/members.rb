@@ -5,6 +5,8 @@ class Set
     __check_frozen
     return if source.nil?
 
+    return @__members.__add_members(source) if Array === source && !block_given? && instance_of?(Set)
+
     block_given? ? __each_of(source) { |member| add(yield member) } : merge(source)
   end
 
@@ -62,6 +64,8 @@ class Set
         __each_of(source) { |member| add(member) }
       elsif Set === source
         members.update(source.__members)
+      elsif Array === source
+        members.__add_members(source)
       else
         __each_of(source) { |member| members[member] = true }
       end
@@ -97,7 +101,7 @@ class Set
     return __enumerator(:map!) unless block_given?
 
     __check_frozen
-    replace(__empty.merge(@__members.keys.map!(&block)))
+    replace(self.class.allocate.merge(@__members.keys.map!(&block)))
   end
   alias collect! map!
 
@@ -128,9 +132,6 @@ class Set
 
   def __members = @__members
   def __writable = @__members = @__members
-
-  # An empty set of this class, which compares members as this one does.
-  def __empty = compare_by_identity? ? self.class.allocate.compare_by_identity : self.class.allocate
 
   def __check_enumerable(source)
     raise ArgumentError, "value must be enumerable" unless source.respond_to?(:each_entry) || source.respond_to?(:each)

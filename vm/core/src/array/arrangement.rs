@@ -27,7 +27,8 @@ pub(super) fn install(vm: &mut Vm) {
             shuffle(vm, duplicate(vm, this), options)
         })
         .method("shuffle!", shuffle)
-        .method("sample", sample);
+        .method("sample", sample)
+        .private("__permute", permute);
 }
 
 /// A copy that is about to change, and so shares nothing.
@@ -45,6 +46,21 @@ fn rotate(vm: &mut Vm, Unfrozen(this): Unfrozen<Array>, count: Option<i64>) -> A
         this.as_mut_slice(vm).rotate_left(count as usize);
     }
     this
+}
+
+/// Rearranges distinct positions so that the first `size` are the next permutation in dictionary
+/// order, and the rest ascend. False if there is none.
+fn permute(vm: &mut Vm, Unfrozen(this): Unfrozen<Array>, size: i64) -> bool {
+    let positions = this.as_mut_slice(vm);
+    positions.get_mut(size as usize..).unwrap_or_default().reverse();
+    let Some(pivot) = positions.windows(2).rposition(|pair| pair[0].bits() < pair[1].bits()) else {
+        return false;
+    };
+    let greater =
+        positions[pivot + 1..].partition_point(|position| position.bits() > positions[pivot].bits());
+    positions.swap(pivot, pivot + greater);
+    positions[pivot + 1..].reverse();
+    true
 }
 
 /// The flattened elements, or `None` if none was an array.

@@ -136,9 +136,12 @@ fn values_at(vm: &mut Vm, this: Array, selectors: Rest) -> Result<Array> {
     Ok(values)
 }
 
-/// The elements at `positions`, which are fixnums.
-fn pick(vm: &mut Vm, this: Array, positions: Array) -> Array {
+/// The elements at `positions`, or at the first `count` of them.
+fn pick(vm: &mut Vm, this: Array, positions: Array, count: Option<i64>) -> Array {
     let element =
         |position: &Value| position.as_fixnum().and_then(|position| at(this, position)).unwrap_or_default();
-    Array::collect(vm, positions.as_slice(vm).iter().map(element))
+    Array::collect(
+        vm,
+        positions.as_slice(vm).iter().take(count.map_or(usize::MAX, |count| count as usize)).map(element),
+    )
 }

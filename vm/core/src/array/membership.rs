@@ -67,7 +67,7 @@ fn filter(
 /// The first of each group of equal elements.
 fn distinct(vm: &mut Vm, array: Array, by_hashing: bool) -> Result<Array> {
     if by_hashing {
-        let seen = Hash::new(vm);
+        let seen = Hash::with_capacity(vm, array.len().min(1 << 16));
         filter(vm, array, |vm, _, element| Ok(seen.insert_as_is(vm, element, element)?.is_none()))
     } else {
         filter(vm, array, |vm, kept, element| Ok(!Members::Listed(kept).contain(vm, element)?))

@@ -1,12 +1,11 @@
-//! Sorting, extremes and sums, where they need no block. The sort that calls `<=>` or a block is
-//! in `ruby/array/sorting.rb`. Both are stable.
+//! Sorting, which is stable, and extremes and sums where they need no block.
 
 use std::cmp::Ordering;
 
 use superrb_runtime::{Array, Block, ClassId, OrNil, Result, Unfrozen, Value, Vm, sym, symbol};
 
 use crate::enumerable::is_unchanged;
-use crate::enumerable::order::{compare, plain_string};
+use crate::enumerable::order::{compare, plain_string, sign, spaceship};
 
 pub(super) fn install(vm: &mut Vm) {
     vm.builtins(ClassId::ARRAY)
@@ -16,8 +15,8 @@ pub(super) fn install(vm: &mut Vm) {
         .method("max", |vm: &mut Vm, this: Array, count: OrNil<Value>, block: Block| {
             extreme(vm, this, Ordering::Greater, count, block)
         })
-        .private("__sort_directly", sort_directly)
-        .private("__direct_order", direct_order)
+        .private("__sort_fixnums", sort_fixnums)
+        .private("__arrange_by", arrange_by)
         .private("__direct_sum", direct_sum);
 }
 
@@ -33,11 +32,6 @@ fn extreme(vm: &mut Vm, this: Array, wanted: Ordering, OrNil(count): OrNil<Value
     })
 }
 
-/// A word whose order is that of `value` among fixnums.
-fn fixnum_rank(value: Value) -> Option<i64> {
-    value.as_fixnum()
-}
-
 /// A word whose order is that of `value` among floats, and fixnums that a float holds exactly.
 fn float_rank(value: Value) -> Option<i64> {
     let exact =
@@ -48,29 +42,74 @@ fn float_rank(value: Value) -> Option<i64> {
 }
 
 /// The positions of `keys` in the order of their ranks, if each has one.
-fn order_by<Rank: Ord>(vm: &Vm, keys: &[Value], rank: impl Fn(Value) -> Option<Rank>) -> Option<Array> {
+fn order_by<Rank: Ord>(keys: &[Value], rank: impl Fn(Value) -> Option<Rank>) -> Option<Vec<u32>> {
     let mut ranked = keys
         .iter()
         .zip(0u32..)
         .map(|(&key, position)| Some((rank(key)?, position)))
         .collect::<Option<Vec<_>>>()?;
     ranked.sort_unstable();
-    Some(Array::collect(vm, ranked.into_iter().map(|(_, position)| Value::count(position as usize))))
+    Some(ranked.into_iter().map(|(_, position)| position).collect())
 }
 
-/// The positions of the elements in sorted order, if they are all numbers or all strings.
-fn direct_order(vm: &mut Vm, this: Array) -> Option<Array> {
-    let keys = this.as_slice(vm);
+/// The positions of `keys` in sorted order, if they are all numbers or all strings.
+fn direct_order(vm: &Vm, keys: &[Value]) -> Option<Vec<u32>> {
     if !keys.first().is_none_or(|&key| is_unchanged(vm, key, sym::COMPARE)) {
         return None;
     }
-    order_by(vm, keys, fixnum_rank)
-        .or_else(|| order_by(vm, keys, float_rank))
-        .or_else(|| order_by(vm, keys, |key| plain_string(vm, key).map(|string| string.bytes(vm))))
+    order_by(keys, Value::as_fixnum)
+        .or_else(|| order_by(keys, float_rank))
+        .or_else(|| order_by(keys, |key| plain_string(vm, key).map(|string| string.bytes(vm))))
+}
+
+/// A merge sort that ends, and loses nothing, whatever `follows` answers. `spare` is scratch space.
+fn merge_sort(
+    items: &mut [u32],
+    spare: &mut Vec<u32>,
+    follows: &mut impl FnMut(u32, u32) -> Result<bool>,
+) -> Result<()> {
+    if items.len() < 2 {
+        return Ok(());
+    }
+    let mut right = items.len() / 2;
+    merge_sort(&mut items[..right], spare, follows)?;
+    merge_sort(&mut items[right..], spare, follows)?;
+    spare.clear();
+    spare.extend_from_slice(&items[..right]);
+    let mut next = 0;
+    for &left in spare.iter() {
+        while right < items.len() && follows(left, items[right])? {
+            items[next] = items[right];
+            (next, right) = (next + 1, right + 1);
+        }
+        items[next] = left;
+        next += 1;
+    }
+    Ok(())
+}
+
+/// A new array of the elements, in the order of the `keys` at their positions. The block, if there is
+/// one, compares keys.
+fn arrange_by(vm: &mut Vm, this: Array, keys: Array, block: Block) -> Result<Array> {
+    let at = |array: Array, position: u32| array.get(position as usize).unwrap_or_default();
+    let direct = if block.is_given() { None } else { direct_order(vm, keys.as_slice(vm)) };
+    let order = direct.map_or_else(
+        || {
+            let mut order: Vec<u32> = (0..keys.len() as u32).collect();
+            let mut follows = |a, b| {
+                let (a, b) = (at(keys, a), at(keys, b));
+                let answer = if block.is_given() { block.call(vm, &[a, b])? } else { spaceship(vm, a, b)? };
+                sign(vm, answer, a, b).map(Ordering::is_gt)
+            };
+            merge_sort(&mut order, &mut Vec::new(), &mut follows).map(|()| order)
+        },
+        Ok,
+    )?;
+    Ok(Array::collect(vm, order.into_iter().map(|position| at(this, position))))
 }
 
 /// Sorts in place if the elements are all fixnums, whose ties cannot be told apart.
-fn sort_directly(vm: &mut Vm, Unfrozen(this): Unfrozen<Array>) -> bool {
+fn sort_fixnums(vm: &mut Vm, Unfrozen(this): Unfrozen<Array>) -> bool {
     let sortable =
         this.iter().all(|element| element.as_fixnum().is_some()) && is_unchanged(vm, 0.into(), sym::COMPARE);
     if sortable {

@@ -27,7 +27,7 @@ pub(crate) fn install(vm: &mut Vm) {
         .private("__sign", |vm: &mut Vm, _: Value, answer: Value, a: Value, b: Value| {
             order::sign(vm, answer, a, b)
         })
-        .private("__block_width", |_: &mut Vm, _: Value, block: Block| block_width(block))
+        .private("__block_width", width_of_any_block)
         .private("__takes_pair?", |_: &mut Vm, _: Value, block: Block| {
             !is_lambda(block) && block_width(block) == Some(2)
         })
@@ -81,6 +81,14 @@ pub(crate) fn dig(vm: &mut Vm, value: Value, keys: &[Value]) -> Result {
 
 fn is_lambda(block: Block) -> bool {
     block.as_proc().is_some_and(|block| block.is_lambda())
+}
+
+/// As `block_width`, and also for the proc of a method.
+fn width_of_any_block(vm: &mut Vm, _: Value, block: Block) -> Result<Option<usize>> {
+    let Some(method) = block.as_proc().map(|block| block.origin()).filter(|origin| origin.is_heap()) else {
+        return Ok(block_width(block));
+    };
+    Ok((vm.call(method, symbol!("arity"), &[])? == 2.into()).then_some(2))
 }
 
 /// How many values `block` takes, if it is exactly one or exactly two. Such a block can be given
@@ -140,6 +148,9 @@ fn is_single_valued(name: Symbol) -> bool {
             | b"step"
             | b"__map"
             | b"__select"
+            | b"__reject"
+            | b"__first"
+            | b"__rest"
             | b"__filter_map"
     )
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use superrb_runtime::{ClassId, Result, Str, Value, Vm, raise, sym};
+use superrb_runtime::{Array, ClassId, Result, Str, Value, Vm, raise, sym};
 
 /// The order of two fixnums, two floats or two plain strings.
 #[inline(always)]
@@ -22,10 +22,19 @@ pub(crate) fn plain_string(vm: &Vm, value: Value) -> Option<Str> {
     value.cast().filter(|_| vm.class_id_of(value) == ClassId::STRING)
 }
 
+/// The order of two plain arrays, if the elements that decide it have a direct one.
+fn direct_array_order(vm: &Vm, a: Value, b: Value) -> Option<Ordering> {
+    let (a, b) = (a.cast::<Array>().filter(|_| vm.class_id_of(a) == ClassId::ARRAY)?, b.cast::<Array>()?);
+    let mut orders = a.iter().zip(b.iter()).map(|(a, b)| direct_order(vm, a, b));
+    orders.find(|&order| order != Some(Ordering::Equal)).unwrap_or(Some(a.len().cmp(&b.len())))
+}
+
 /// What `a <=> b` gives.
 #[inline]
 pub(crate) fn spaceship(vm: &mut Vm, a: Value, b: Value) -> Result {
-    direct_order(vm, a, b).map_or_else(|| vm.call(a, sym::COMPARE, &[b]), |order| Ok((order as i32).into()))
+    direct_order(vm, a, b)
+        .or_else(|| direct_array_order(vm, a, b))
+        .map_or_else(|| vm.call(a, sym::COMPARE, &[b]), |order| Ok((order as i32).into()))
 }
 
 /// The order of two values, if they have one.

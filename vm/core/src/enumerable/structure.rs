@@ -138,13 +138,9 @@ impl Inspection {
         if shown.encoding() == Encoding::Utf8 || shown.is_ascii(vm) {
             return self.0.append(vm, shown);
         }
-        for byte in shown.bytes(vm).to_vec() {
-            if byte.is_ascii() {
-                self.literal(vm, [byte])
-            } else {
-                self.literal(vm, format!("\\x{byte:02X}"))
-            }
-        }
+        // Text in another encoding is escaped, as that string's own `inspect` would.
+        let quoted = vm.inspect_string(*shown)?.lossy(vm).replace("\\\"", "\"");
+        self.literal(vm, quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(&quoted));
         Ok(())
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn install(vm: &mut Vm) {
         .method("invert", invert)
         .method("slice", slice)
         .method("except", except)
-        .method("compact", |vm: &mut Vm, this: Hash| without_nil(this.copy(vm)))
+        .method("compact", |vm: &mut Vm, this: Hash| without_nil(copy_as(vm, this, vm.class(ClassId::HASH))))
         .method("compact!", compact_in_place)
         .method("[]= store", store)
         .method("delete", delete)
@@ -46,6 +46,7 @@ pub(super) fn install(vm: &mut Vm) {
         .method("clear", clear)
         .method("merge", merge)
         .method("merge! update", update)
+        .private("__add_members", add_members)
         .private("__store", store)
         .private("__delete", delete);
 }
@@ -108,7 +109,7 @@ fn assoc(vm: &mut Vm, this: Hash, wanted: Value) -> Result<Option<Array>> {
     {
         return Ok(Some(pair(vm, (key, value))));
     }
-    for (key, value) in this.iter().filter(|_| !this.compares_by_identity()) {
+    for (key, value) in this.iter() {
         if vm.equal(wanted, key)? {
             return Ok(Some(pair(vm, (key, value))));
         }
@@ -160,6 +161,11 @@ fn compact_in_place(_: &mut Vm, Unfrozen(this): Unfrozen<Hash>) -> Option<Hash> 
 
 fn store(vm: &mut Vm, Unfrozen(this): Unfrozen<Hash>, key: Value, value: Value) -> Result {
     this.insert(vm, key, value).map(|_| value)
+}
+
+/// Maps each of `members` to true, as a set does.
+fn add_members(vm: &mut Vm, this: Hash, members: Array) -> Result<()> {
+    members.iter().try_for_each(|member| this.insert(vm, member, Value::TRUE).map(drop))
 }
 
 fn delete(vm: &mut Vm, Unfrozen(this): Unfrozen<Hash>, key: Value, block: Block) -> Result {

@@ -102,7 +102,7 @@ fn literal(vm: &mut Vm, class: Module, arguments: Rest) -> Result<Hash> {
             return Ok(hash);
         }
         if let Some(pairs) = vm.try_array(only)? {
-            pairs.iter().try_for_each(|pair| insert_pair(vm, hash, pair))?;
+            pairs.iter().enumerate().try_for_each(|(index, pair)| insert_pair(vm, hash, index, pair))?;
             return Ok(hash);
         }
     }
@@ -113,9 +113,14 @@ fn literal(vm: &mut Vm, class: Module, arguments: Rest) -> Result<Hash> {
     Ok(hash)
 }
 
-fn insert_pair(vm: &mut Vm, hash: Hash, element: Value) -> Result<()> {
+fn insert_pair(vm: &mut Vm, hash: Hash, index: usize, element: Value) -> Result<()> {
     let Some(pair): Option<Array> = vm.try_array(element)? else {
-        raise!(vm, ARGUMENT_ERROR, "wrong element type {} (expected array)", vm.describe_type(element))
+        raise!(
+            vm,
+            ARGUMENT_ERROR,
+            "wrong element type {} at {index} (expected array)",
+            vm.describe_type(element)
+        )
     };
     match *pair.as_slice(vm) {
         [key] => hash.insert(vm, key, Value::NIL).map(drop),

@@ -24,9 +24,7 @@ impl NativeData for ObjectIds {
 pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::BASIC_OBJECT).method("__id__", object_id);
     vm.builtins(ClassId::KERNEL).method("object_id", object_id).method("hash", |vm: &mut Vm, this: Value| {
-        vm.hash_code_value(
-            vm.simple_hash_code(this).unwrap_or_else(|| vm.hash_bytes(&this.bits().to_le_bytes())),
-        )
+        vm.hash_code_value(vm.simple_hash_code(this).unwrap_or_else(|| vm.identity_hash_code(this)))
     });
 }
 

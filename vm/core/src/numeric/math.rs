@@ -19,7 +19,7 @@ unsafe extern "C" {
 
 fn within(vm: &Vm, name: &str, x: f64, domain: impl RangeBounds<f64>) -> Result<f64> {
     if !domain.contains(&x) && !x.is_nan() {
-        raise!(vm, DOMAIN_ERROR, "Numerical argument is out of domain - \"{name}\"");
+        raise!(vm, DOMAIN_ERROR, "Numerical argument is out of domain - {name}");
     }
     Ok(x)
 }

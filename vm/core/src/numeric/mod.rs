@@ -8,7 +8,7 @@ mod operands;
 mod rounding;
 mod text;
 
-use superrb_runtime::{ClassId, Module, Symbol, Value, Vm, symbol};
+use superrb_runtime::{Array, ClassId, Module, Symbol, Value, Vm, symbol};
 pub(crate) use text::{float_to_string, parse_float, parse_integer};
 
 /// A frozen instance of `class` with two hidden parts.
@@ -25,17 +25,21 @@ pub(crate) fn install(vm: &mut Vm) {
         .private("__coerced", operands::coerced_call)
         .private("__compare_coerced", operands::coerced_comparison);
     for id in [ClassId::INTEGER, ClassId::FLOAT, ClassId::RATIONAL, ClassId::COMPLEX] {
-        vm.builtins(id).without_new().on_singleton().undefine("allocate");
+        vm.builtins(id).without_new();
     }
     for id in [ClassId::RATIONAL, ClassId::COMPLEX] {
         vm.class(id).reserve_variables(vm, 2);
+        vm.builtins(id).on_singleton().undefine("allocate");
     }
-    vm.builtins(ClassId::RATIONAL).on_singleton().private(
-        "__exactly",
-        |vm: &mut Vm, class: Module, numerator: Value, denominator: Value| {
+    vm.builtins(ClassId::RATIONAL)
+        .on_singleton()
+        .private("__ask", |vm: &mut Vm, _: Value, value: Value, name: Symbol| {
+            Ok(vm.call_if_defined(value, name, &[])?.map(|answer| Array::from_slice(vm, &[answer])))
+        })
+        .private("__class_name", |vm: &mut Vm, _: Value, value: Value| vm.class_name_of(value))
+        .private("__exactly", |vm: &mut Vm, class: Module, numerator: Value, denominator: Value| {
             pair(vm, class, [(symbol!("__numerator"), numerator), (symbol!("__denominator"), denominator)])
-        },
-    );
+        });
     vm.builtins(ClassId::COMPLEX).on_singleton().private(
         "__exactly",
         |vm: &mut Vm, class: Module, real: Value, imaginary: Value| {

@@ -224,8 +224,7 @@ fn equal(vm: &mut Vm, a: Value, b: Value) -> Result<bool> {
 }
 
 fn eql(vm: &mut Vm, a: Value, b: Value) -> bool {
-    let same_zero = a.as_float().map(f64::is_sign_negative) == b.as_float().map(f64::is_sign_negative);
-    same_zero && order(vm, a, b) == Some(Some(Ordering::Equal))
+    a.is_integer() == b.is_integer() && order(vm, a, b) == Some(Some(Ordering::Equal))
 }
 
 pub(super) fn install(vm: &Vm) {

@@ -61,9 +61,6 @@ fn set_ends(vm: &mut Vm, range: Range, first: Value, last: Value, exclusive: boo
         return Err(vm.name_error(ClassId::NAME_ERROR, "'initialize' called twice", *range, name));
     }
     range.initialize(vm, first, last, exclusive);
-    if vm.class_id_of(*range) == ClassId::RANGE {
-        range.freeze();
-    }
     Ok(())
 }
 
@@ -77,7 +74,11 @@ fn initialize(
     if first.as_fixnum().and(last.as_fixnum()).is_none() {
         Range::check_ends(vm, first, last)?;
     }
-    set_ends(vm, this, first, last, exclusive.unwrap_or(false))
+    set_ends(vm, this, first, last, exclusive.unwrap_or(false))?;
+    if vm.class_id_of(*this) == ClassId::RANGE {
+        this.freeze();
+    }
+    Ok(())
 }
 
 fn initialize_copy(vm: &mut Vm, Unfrozen(this): Unfrozen<Range>, other: Range) -> Result<Range> {
@@ -144,7 +145,8 @@ fn covers(vm: &mut Vm, this: Range, value: Value) -> Result<bool> {
 }
 
 fn includes(vm: &mut Vm, this: Range, value: Value) -> Result<bool> {
-    for end in [this.first(), this.last()] {
+    let is_unbounded = this.first().is_nil() && this.last().is_nil();
+    for end in if is_unbounded { [value; 2] } else { [this.first(), this.last()] } {
         if end.as_fixnum().is_some()
             || vm.is_a(end, ClassId::NUMERIC)
             || vm.is_a(end, ClassId::TIME)

@@ -73,17 +73,19 @@ fn initialize(vm: &mut Vm, this: Record, arguments: Rest) -> Result<()> {
         [only] if only.is::<Hash>() => vm.convert(only)?,
         _ => return Err(vm.arity_error(arguments.len(), 0, Some(0))),
     };
-    if keywords.len() < this.len() {
-        let is_given = |member: Value| {
-            keywords.iter().any(|(key, _)| {
-                key == member || key.cast::<Str>().is_some_and(|key| member == key.to_symbol(vm).into())
-            })
-        };
-        let missing = Array::collect(vm, this.members.iter().filter(|&member| !is_given(member)));
-        return Err(vm.keyword_error("missing", missing));
-    }
     this.fill(vm, &[]);
     let unknown = this.assign(vm, keywords)?;
+    let is_given = |member: Value| {
+        keywords.iter().any(|(key, _)| {
+            key == member
+                || key.as_symbol().is_none()
+                    && key.cast::<Str>().is_none_or(|key| member == key.to_symbol(vm).into())
+        })
+    };
+    let missing = Array::collect(vm, this.members.iter().filter(|&member| !is_given(member)));
+    if !missing.is_empty() && (unknown.is_empty() || keywords.len() < this.len()) {
+        return Err(vm.keyword_error("missing", missing));
+    }
     this.object.freeze();
     if unknown.is_empty() { Ok(()) } else { Err(vm.keyword_error("unknown", unknown)) }
 }

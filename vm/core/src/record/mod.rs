@@ -7,8 +7,8 @@ mod structure;
 use std::cell::RefCell;
 
 use superrb_runtime::{
-    Array, Block, Builtins, Definition, FromValue, Hash, Module, Result, Str, Symbol, Value, Visibility, Vm,
-    error, raise, symbol,
+    Array, Block, Builtins, ClassId, Definition, FromValue, Hash, Module, Result, Str, Symbol, Value,
+    Visibility, Vm, error, raise, symbol,
 };
 
 use crate::enumerable::structure::{Equality, Inspection, hash_of_parts, is_identifier};
@@ -121,10 +121,14 @@ impl Record {
         Array::collect(vm, (0..self.len()).map(|index| self.get(vm, index)))
     }
 
-    /// The position of the member that a symbol, a string or an index stands for.
+    /// The position of the member that a name, or a struct's index, stands for.
     fn position(self, vm: &mut Vm, key: Value) -> Result<Option<usize>> {
         if let Some(name) = key.as_symbol().or_else(|| Some(key.cast::<Str>()?.to_symbol(vm))) {
             return Ok(self.members.iter().position(|member| member == name.into()));
+        }
+        if !vm.is_a(self.object, ClassId::STRUCT) {
+            let name: Symbol = vm.convert(key)?;
+            return self.position(vm, name.into());
         }
         let index: i64 = vm.convert(key)?;
         Ok(usize::try_from(if index < 0 { index + self.len() as i64 } else { index })
@@ -132,10 +136,17 @@ impl Record {
             .filter(|&index| index < self.len()))
     }
 
+    /// `key`, or the string that it converts to.
+    fn spelled(self, vm: &mut Vm, key: Value) -> Result {
+        let converts = key.is_heap() && !vm.is_a(self.object, ClassId::STRUCT);
+        Ok(if converts { vm.try_string(key)?.map_or(key, Value::from) } else { key })
+    }
+
     /// Sets the members that `keywords` name, and gives the keys that name none.
     fn assign(self, vm: &mut Vm, keywords: Hash) -> Result<Array> {
         let unknown = Array::new(vm);
         for (key, value) in keywords.iter() {
+            let key = self.spelled(vm, key)?;
             match self.position(vm, key)? {
                 Some(index) => vm.init_ivar(self.object, variable(index), value),
                 None => unknown.push(vm, key),
@@ -201,6 +212,7 @@ fn deconstruct_keys(vm: &mut Vm, this: Record, keys: Value) -> Result<Hash> {
     let keys: Array = vm.expect_type(keys, "Array or nil")?;
     let hash = Hash::new(vm);
     for key in keys.iter().filter(|_| keys.len() <= this.len()) {
+        let key = this.spelled(vm, key)?;
         let Some(index) = this.position(vm, key)? else { break };
         hash.insert(vm, key, this.get(vm, index))?;
     }

@@ -29,7 +29,7 @@ const fn header() -> Header {
 
 impl Array {
     /// What the hash codes of an array's elements are combined with.
-    pub const HASH_SEED: u64 = 2;
+    pub const HASH_SEED: u64 = 3;
 
     #[inline]
     pub fn new(vm: &Vm) -> Self {

@@ -81,7 +81,7 @@ impl HashBody {
         if index.is_empty() {
             return entries.iter().position(hit);
         }
-        let mut slot = code as usize;
+        let mut slot = home_slot(code);
         loop {
             let position = (index[slot & (index.len() - 1)].get() as usize).checked_sub(1)?;
             if hit(&entries[position]) {
@@ -102,7 +102,7 @@ impl HashBody {
         self.count.update(|count| count + 1);
         let index = self.index();
         if !index.is_empty() {
-            let mut slot = entry.code as usize & (index.len() - 1);
+            let mut slot = home_slot(entry.code) & (index.len() - 1);
             while index[slot].get() != 0 {
                 slot = (slot + 1) & (index.len() - 1);
             }
@@ -132,9 +132,24 @@ fn index_size(capacity: usize) -> usize {
     if capacity > LINEAR_CAPACITY { capacity * 2 } else { 0 }
 }
 
+/// A hash code. It is the word of the fixnum that `hash` returns, so an object whose `hash` is another
+/// value's finds that value's entry.
 #[inline(always)]
-fn mix(word: u64) -> u64 {
-    FixedState::default().hash_one(word)
+fn mix(contents: impl std::hash::Hash) -> u64 {
+    FixedState::default().hash_one(contents) | 1
+}
+
+/// Where probing for `code` starts. A program's own `hash` may give codes that are far from random.
+#[inline(always)]
+fn home_slot(code: u64) -> usize {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    ((code ^ code >> 32).wrapping_mul(GOLDEN_RATIO) >> 32) as usize
+}
+
+/// Whether `key` is `eql?` only to itself, and immediate. A float is not: the two zeros are `eql?`.
+#[inline(always)]
+fn is_unique(key: Value) -> bool {
+    !key.is_heap() && key.bits() & 3 != 2
 }
 
 impl Vm {
@@ -145,24 +160,21 @@ impl Vm {
         self.scalar_hash_code(key).or_else(|| self.array_hash_code(key))
     }
 
-    /// It is the code of what `Array#hash` returns, which an instance of a subclass is asked for.
     fn array_hash_code(&self, key: Value) -> Option<u64> {
         let array = key.cast::<Array>().filter(|_| self.class_id_of(key) == ClassId::ARRAY)?;
         let combine = |code, &element| Some(Self::combine_hash_codes(code, self.scalar_hash_code(element)?));
-        let code = array.as_slice(self).iter().try_fold(Array::HASH_SEED, combine)?;
-        Some(mix(self.hash_code_value(code).bits()))
+        array.as_slice(self).iter().try_fold(Array::HASH_SEED, combine)
     }
 
     /// The hash code of a sequence, from that of its start and that of its next part.
     #[inline(always)]
     pub fn combine_hash_codes(start: u64, next: u64) -> u64 {
-        FixedState::default().hash_one((start, next))
+        mix((start, next))
     }
 
     #[inline(always)]
     fn scalar_hash_code(&self, key: Value) -> Option<u64> {
-        if !key.is_heap() {
-            // The two zeros are tagged floats, and are not `eql?`.
+        if is_unique(key) {
             return Some(mix(key.bits()));
         }
         match key.cast::<Str>() {
@@ -175,8 +187,8 @@ impl Vm {
 
     fn number_hash_code(&self, key: Value) -> Option<u64> {
         match key.unpack() {
-            Unpacked::Float(x) => Some(mix(x.to_bits())),
-            Unpacked::BigInt(n) => Some(FixedState::default().hash_one(n.get(self))),
+            Unpacked::Float(x) => Some(mix((x + 0.0).to_bits())),
+            Unpacked::BigInt(n) => Some(mix(n.get(self))),
             _ => None,
         }
     }
@@ -184,7 +196,7 @@ impl Vm {
     /// The hash code of a string of these bytes.
     #[inline]
     pub fn hash_bytes(&self, bytes: &[u8]) -> u64 {
-        FixedState::default().hash_one(bytes)
+        mix(bytes)
     }
 
     /// What `hash` returns for a value with this code.
@@ -192,25 +204,35 @@ impl Vm {
         Value::tagged(code | 1)
     }
 
+    /// The hash code of an object that is `eql?` only to itself.
+    #[inline]
+    pub fn identity_hash_code(&self, key: Value) -> u64 {
+        mix(key.bits())
+    }
+
     /// The hash code of any value.
     #[inline]
     pub fn hash_code(&mut self, key: Value) -> Result<u64> {
-        match (self.simple_hash_code(key), key.cast::<Str>()) {
-            (Some(code), _) => Ok(code),
-            (None, Some(string)) => Ok(self.hash_bytes(string.bytes(self))),
-            (None, None) => {
-                let answer = self.call(key, sym::HASH, &[])?;
-                let integer = self.to_integer(answer)?;
-                Ok(self.simple_hash_code(integer).unwrap_or_default())
-            }
+        self.simple_hash_code(key).map_or_else(|| self.hash_code_by_method(key), Ok)
+    }
+
+    fn hash_code_by_method(&mut self, key: Value) -> Result<u64> {
+        let method = self
+            .find_method(key, sym::HASH)
+            .filter(|method| method.is_core() && method.original_name() == sym::HASH);
+        if method.is_some_and(|method| method.owner().id() == ClassId::KERNEL) {
+            return Ok(self.identity_hash_code(key));
         }
+        let answer = self.call(key, sym::HASH, &[])?;
+        let integer = self.to_integer(answer)?;
+        Ok(self.number_hash_code(integer).unwrap_or(integer.bits()))
     }
 
     /// `eql?` for a value that has a simple hash code.
     #[inline(always)]
     fn simple_eql(&self, key: Value, other: Value) -> bool {
         key == other
-            || key.is_heap()
+            || !is_unique(key)
                 && match (key.cast::<Str>(), other.cast::<Str>()) {
                     (Some(key), Some(other)) => key.same_text(self, other),
                     _ => self.contents_eql(key, other),
@@ -223,9 +245,7 @@ impl Vm {
                 && key.iter().zip(other.iter()).all(|(a, b)| self.simple_eql(a, b));
         }
         match (key.unpack(), other.unpack()) {
-            (Unpacked::Float(key), Unpacked::Float(other)) => {
-                key == other && key.to_bits() == other.to_bits()
-            }
+            (Unpacked::Float(key), Unpacked::Float(other)) => key == other,
             (Unpacked::BigInt(key), Unpacked::BigInt(other)) => key.get(self) == other.get(self),
             _ => false,
         }
@@ -343,7 +363,7 @@ impl Hash {
     /// The code and position of `key`, or `None` if finding them takes a call.
     #[inline(always)]
     fn find_simple(self, vm: &Vm, key: Value) -> Option<(u64, Option<usize>)> {
-        if !key.is_heap() || self.compares_by_identity() {
+        if is_unique(key) || self.compares_by_identity() {
             let code = mix(key.bits());
             return Some((code, self.body().probe(code, |held| held == key)));
         }
@@ -364,6 +384,9 @@ impl Hash {
             let is_next = |held| held != Value::UNDEF && seen.next() == Some(rejected);
             let Some(position) = self.body().probe(code, is_next) else { break };
             let held = self.body().entries()[position].get().key;
+            if held == key {
+                return Ok((code, Some(position)));
+            }
             if vm.eql(key, held)? {
                 return Ok((code, self.body().probe(code, |other| other == held)));
             }
@@ -411,7 +434,7 @@ impl Hash {
             raise!(vm, RUNTIME_ERROR, "can't add a new key into hash during iteration");
         }
         if let Some(string) = key.cast::<Str>()
-            && (copy_string && !key.is_frozen() && vm.class_id_of(key) == ClassId::STRING)
+            && (copy_string && !key.is_frozen() && vm.real_class_of(key).id() == ClassId::STRING)
         {
             key = *string.copy(vm);
             key.freeze();
