@@ -41,7 +41,7 @@ module Marshal
       case object
       when Range then [:excl, object.exclude_end?, :begin, object.begin, :end, object.end]
       when Exception then object.__marshal_fields
-      when Set then [:@hash, object.each_with_object(object.compare_by_identity? ? {}.compare_by_identity : {}) { |item, hash| hash[item] = true }]
+      when Set then [:@hash, object.each_with_object(Hash.new(false).tap { |hash| hash.compare_by_identity if object.compare_by_identity? }) { |item, hash| hash[item] = true }]
       when IO then raise TypeError, "instance of IO needed"
       when MatchData then raise TypeError, "can't dump MatchData"
       else raise TypeError, "no _dump_data is defined for class #{object.class}"

@@ -5,6 +5,7 @@ use std::fs;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
+use bstr::ByteSlice;
 use superrb_runtime::{Array, ClassId, IntoValue, OrNil, Result, Str, Value, Vm};
 
 use super::pattern::Alternatives;
@@ -42,20 +43,23 @@ fn children(vm: &mut Vm, _: Value, path: FilePath) -> Result<Array> {
 }
 
 fn find(vm: &mut Vm, _: Value, pattern: FilePath, flags: i64, OrNil(base): OrNil<FilePath>) -> Result<Array> {
-    let found = Array::new(vm);
     let base = base.as_ref().filter(|base| !base.bytes().is_empty()).map_or(Path::new("."), FilePath::as_ref);
     let encoding = if pattern.1 == superrb_runtime::Encoding::UsAscii {
         superrb_runtime::Encoding::Utf8
     } else {
         pattern.1
     };
+    let mut paths = Vec::new();
     for pattern in Alternatives::of(pattern.bytes(), flags) {
-        for path in glob::find(&pattern, base, flags) {
-            found.push(vm, Str::encoded(vm, &path, encoding));
-        }
+        paths.extend(glob::find(&pattern, base, flags));
         vm.poll()?;
     }
-    Ok(found)
+    // Braces below a `**/` choose among the files of one walk, rather than each making a walk.
+    if pattern.bytes().split_once_str("{").is_some_and(|(before, _)| before.contains_str("**/")) {
+        paths.sort_by(|one, other| one.split_str("/").cmp(other.split_str("/")));
+        paths.dedup();
+    }
+    Ok(Array::collect(vm, paths.iter().map(|path| Str::encoded(vm, path, encoding))))
 }
 
 /// The fields of the password entry for a user's name or number.
