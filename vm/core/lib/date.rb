@@ -221,7 +221,6 @@ class Date
   def deconstruct_keys(keys)
     raise TypeError, "wrong argument type #{keys.class} (expected Array or nil)" unless keys.nil? || Array === keys
 
-    keys&.each { |key| raise TypeError, "wrong argument type #{key.class} (expected Symbol)" unless Symbol === key }
     keys ? parts.slice(*keys) : parts
   end
 

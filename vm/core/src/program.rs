@@ -121,7 +121,7 @@ fn consequence(vm: &Vm, exception: Value) -> (Termination, bool) {
     } else if vm.is_a(exception, ClassId::SIGNAL_EXCEPTION) {
         let is_shown = vm.real_class_of(exception).id() != ClassId::SIGNAL_EXCEPTION;
         (Termination::Signal(number(symbol!("__signo")).unwrap_or(libc::SIGINT)), is_shown)
-    } else if number(symbol!("__errno")) == Some(libc::EPIPE) {
+    } else if number(symbol!("__signo")) == Some(libc::SIGPIPE) {
         (Termination::Signal(libc::SIGPIPE), false)
     } else {
         (Termination::Status(1), true)
@@ -146,6 +146,8 @@ pub fn finish(vm: &mut Vm, outcome: Result<()>) -> Termination {
             show(vm, exception);
         }
     }
+    // Ctrl-C gives up on threads that will not end.
+    _ = crate::thread::end_others(vm);
     failure.into_iter().for_each(|exception| show(vm, exception));
     if let Some(exception) = crate::io::flush_all(vm).err().and_then(|error| error.exception()) {
         latest = Some(exception);

@@ -93,8 +93,8 @@ class Date
     end
 
     def take_date(text, parts)
-      take(text, /('?\d+)(?:st|nd|rd|th)?\s*#{MONTH}[^-\d\s']*(?:\s*('?-?\d+))?/io) { |day, month, year| note_date(parts, year, month, day) } or
-        take(text, /\b#{MONTH}[^-\d\s']*\s*('?\d+)(?:st|nd|rd|th)?(?:\s*,?\s*('?-?\d+))?/io) { |month, day, year| note_date(parts, year, month, day) } or
+      take(text, /('?\d+)(?:st|nd|rd|th)?[\s.\/]*#{MONTH}[^-\d\s']*(?:\s*('?-?\d+))?/io) { |day, month, year| note_date(parts, year, month, day) } or
+        take(text, /\b#{MONTH}[^-\d\s']*\s*('?\d+)(?:st|nd|rd|th)?(?:[\s,.\/]*('?-?\d+))?/io) { |month, day, year| note_date(parts, year, month, day) } or
         take(text, /('?[-+]?\d+)-(\d+)-('?-?\d+)/) { |*fields| note_date(parts, *fields) } or
         take(text, /('?-?\d+)-#{MONTH}[^-.]*-('?-?\d+)/io) { |day, month, year| note_date(parts, year, month, day) } or
         take(text, %r{('?-?\d+)/\s*('?\d+)(?:\D\s*('?-?\d+))?}) { |*fields| note_date(parts, *(fields[2] || fields[0].size > 2 ? fields : fields.rotate(-1))) } or
@@ -144,7 +144,7 @@ class Date
       return build(number, seconds, offset, start) if seconds
       raise Error, "invalid date" unless number
 
-      jd(number, hour, minute, [second, 59].min + parts.fetch(:sec_fraction, 0), Rational(offset, DAY), start)
+      jd(number, hour, minute, (second == 60 ? 59 : second) + parts.fetch(:sec_fraction, 0), Rational(offset, DAY), start)
     end
 
     # Parts greater than the first that is given are today's, and lesser ones are the least.
@@ -157,6 +157,7 @@ class Date
       elsif parts[:cweek] || parts[:cwyear] then Calendar.from_commercial(parts[:cwyear] || Date.today.cwyear, parts[:cweek] || 1, weekday ? weekday.nonzero? || 7 : 1, start)
       elsif parts[:wnum0] then Calendar.from_week(year || now.year, parts[:wnum0], weekday || 0, 0, start)
       elsif parts[:wnum1] then Calendar.from_week(year || now.year, parts[:wnum1], weekday || 1, 1, start)
+      elsif year && weekday then Calendar.from_week(year, 0, weekday, 0, start)
       elsif year then Calendar.from_civil(year, 1, 1, start)
       elsif weekday then now.jd - now.wday + weekday
       elsif self <= DateTime && (parts[:hour] || parts[:min] || parts[:sec]) then now.jd

@@ -16,7 +16,7 @@ class Dir
       names = __children(path)
       names.each { |name| name.force_encoding(encoding) } if encoding
       internal = Encoding.default_internal
-      internal ? names.map! { |name| name.valid_encoding? ? name.encode(internal) : name } : names
+      internal ? names.map! { |name| name.encode(internal) rescue name } : names
     end
 
     def entries(path, encoding: nil) = [+".", +".."].concat(children(path, encoding:))

@@ -1,7 +1,7 @@
 # The methods of File and File::Stat that rest on others.
 class File < IO
   class << self
-    def split(path) = [dirname(path), basename(path)]
+    def split(path) = [dirname(path = File.path(path)), basename(path)]
     def ftype(path) = lstat(path).ftype
     def atime(file) = __status(file).atime
     def mtime(file) = __status(file).mtime
@@ -27,7 +27,7 @@ class File < IO
     flags, binary, external, internal = IO.__mode(mode, options)
     __attach(IO.__open(path, flags, permissions || options[:perm] || 0o666), flags, path)
     seek(0, IO::SEEK_END) if flags & (APPEND | RDWR) == APPEND && stat.file?
-    __configure_text(binary, external, internal)
+    __configure_text(options, binary, external, internal)
   end
 
   def size = stat.size

@@ -7,6 +7,7 @@ class IO
   def binmode
     fileno
     @__binary = true
+    __convert_newlines(@__newline = nil)
     __use_encodings(Encoding::BINARY, nil)
   end
 
@@ -20,7 +21,11 @@ class IO
     external &&= __find_encoding(external)
     internal = internal.nil? ? Encoding.default_internal : internal == "-" ? nil : __find_encoding(internal)
     external ||= Encoding.default_external if internal
-    @__conversion = options unless options.empty?
+    if external && !external.ascii_compatible? && __readable? && !internal && !@__binary
+      raise ArgumentError, "ASCII incompatible encoding needs binmode"
+    end
+
+    __configure_conversion(options) unless options.empty?
     __use_encodings(external, internal == external || external == Encoding::BINARY ? nil : internal)
   end
 
@@ -34,8 +39,9 @@ class IO
     encoding
   end
 
-  def __configure_text(binary, external, internal = nil)
+  def __configure_text(options, binary, external, internal = nil)
     binmode if binary
+    __configure_conversion(options) unless options.empty?
     if external
       marked = String === external && external[0, 4].casecmp?("bom|") && __skip_byte_order_mark
       marked ? set_encoding(marked, internal || external.split(":", 2)[1]) : set_encoding(external, internal)
@@ -57,8 +63,27 @@ class IO
     self
   end
 
-  def __decode(text) = text.encode(@__internal, **@__conversion)
-  def __encode(text) = text.encode(@__external, **@__conversion)
+  def __decode(text)
+    text = text.encode(@__internal, **@__conversion) if @__internal
+    @__newline == :universal ? text.b.gsub(/\r\n?/, "\n").force_encoding(text.encoding) : text
+  end
+
+  def __encode(text)
+    ending = { crlf: "\r\n", cr: "\r" }[@__newline]
+    text = text.b.gsub("\n", ending).force_encoding(text.encoding) if ending
+    @__external && @__external != Encoding::BINARY ? text.encode(@__external, **@__conversion) : text
+  end
+
+  # Takes the options that say how to convert text, from among any others.
+  def __configure_conversion(options)
+    newline = options[:newline] || %i[universal crlf cr].find { |style| options[:"#{style}_newline"] }
+    raise ArgumentError, "unexpected value for newline option: #{newline}" unless [nil, :universal, :crlf, :cr, :lf].include?(newline)
+    raise ArgumentError, "newline decorator with binary mode" if newline && @__binary
+
+    @__conversion = options.slice(:invalid, :undef, :replace, :fallback, :xml)
+    __convert_newlines(@__newline = newline)
+  end
+
   def __text_settings = [@__binary, @__external, @__internal]
 
   def __copy_text_settings(other)

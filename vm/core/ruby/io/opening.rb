@@ -138,7 +138,7 @@ class IO
     end
     __attach(descriptor, flags, options[:path] && IO.__string(options[:path]).dup)
     self.autoclose = false if options.key?(:autoclose) && !options[:autoclose]
-    __configure_text(*text)
+    __configure_text(options, *text)
     self
   end
 

@@ -14,7 +14,7 @@ class IO
   end
 
   def self.select(readers, writers = nil, failing = nil, timeout = nil)
-    timeout &&= Thread.__seconds(timeout)
+    timeout = timeout.nil? || timeout == Float::INFINITY ? nil : Thread.__seconds(timeout)
     groups = [readers, writers, failing].map do |group|
       next group || [] if group.nil? || Array === group
 
@@ -69,7 +69,6 @@ class IO
   def sysread(length, buffer = nil)
     raise ArgumentError, "negative length" if IO.__integer(length) < 0
     return buffer || "".b if length == 0
-    raise IOError, "sysread for buffered IO" if __buffered?
 
     readpartial(length, buffer)
   end

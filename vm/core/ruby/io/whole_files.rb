@@ -3,7 +3,7 @@ class IO
   class << self
     def read(path, length = nil, offset = nil, **options)
       offset &&= __integer(offset)
-      raise ArgumentError, "negative offset" if offset&.negative?
+      raise ArgumentError, "negative offset #{offset} given" if offset&.negative?
 
       __with_file(path, File::RDONLY, options) do |file|
         file.seek(offset) if offset
@@ -50,6 +50,8 @@ class IO
     end
 
     def copy_stream(source, target, length = nil, offset = nil)
+      length &&= __integer(length)
+      offset &&= __integer(offset)
       unless __stream_like?(source, :readpartial) || __stream_like?(source, :read)
         return File.open(source, "rb") { |file| copy_stream(file, target, length, offset) }
       end
@@ -63,8 +65,8 @@ class IO
       while (length.nil? || copied < length) && __read_piece(source, [length && length - copied, 65_536].compact.min, offset && offset + copied, buffer)
         copied += buffer.bytesize
         target.write(buffer)
+        target.flush if IO === target
       end
-      target.flush if IO === target
       copied
     end
 

@@ -185,7 +185,7 @@ class IO
   def __lead_to(pid, writer, text)
     @__pid = pid
     __write_to(writer)
-    __configure_text(*text)
+    __configure_text({}, *text)
     self
   end
 end

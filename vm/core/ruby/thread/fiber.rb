@@ -1,7 +1,7 @@
 # What a fiber stores, and how it is shown.
 class Fiber
   class << self
-    def [](key) = current.__storage&.[](__key(key))
+    def [](key) = (current.__storage || {})[__key(key)]
 
     def []=(key, value)
       storage = current.__storage || current.__store({})
@@ -45,7 +45,7 @@ class Fiber
 
   def __store(hash)
     unless hash.nil?
-      Kernel.raise ArgumentError, "storage must be a hash" unless Hash === hash
+      Kernel.raise TypeError, "storage must be a hash" unless Hash === hash
       Kernel.raise FrozenError, "storage must not be frozen" if hash.frozen?
       hash.each_key { |key| Kernel.raise TypeError, "wrong argument type #{key.class} (expected Symbol)" unless Symbol === key }
     end

@@ -2,46 +2,14 @@
 class ClosedQueueError < StopIteration; end
 
 class Thread::Mutex
-  def locked? = !@__owner.nil?
-  def owned? = Fiber.current.equal?(@__owner)
-
-  def try_lock
-    return false if @__owner
-
-    @__owner = Fiber.current
-    (@__thread = Thread.current).__locks << self
-    true
-  end
-
-  def lock
-    return self if try_lock
-    raise ThreadError, "deadlock; recursive locking" if owned?
-    if @__thread.equal?(Thread.current)
-      raise ThreadError, "deadlock; lock already owned by another fiber belonging to the same thread"
-    end
-
-    Thread.__wait_until(@__waiters ||= []) { try_lock }
-    self
-  end
-
-  def unlock
-    raise ThreadError, "Attempt to unlock a mutex which is not locked" unless @__owner
-    raise ThreadError, "Attempt to unlock a mutex which is locked by another thread/fiber" unless owned?
-
-    locks = @__thread.__locks
-    equal?(locks[-1]) ? locks.pop : locks.delete(self)
-    __release
-    self
-  end
-
   def synchronize
     raise ThreadError, "must be called with a block" unless block_given?
 
-    lock
+    __lock
     begin
       yield
     ensure
-      unlock
+      __unlock
     end
   end
 
@@ -54,11 +22,6 @@ class Thread::Mutex
     ensure
       try_lock or Thread.handle_interrupt(Object => :never) { lock }
     end
-  end
-
-  def __release
-    @__owner = @__thread = nil
-    @__waiters&.shift&.__wake
   end
 end
 
@@ -147,7 +110,7 @@ class Thread::Queue
     raise ArgumentError, "can't set a timeout if non_block is enabled" if nonblocking
     return timeout.to_f if Numeric === timeout
 
-    raise TypeError, "no implicit conversion to float from #{String === timeout ? "string" : timeout.inspect}"
+    raise TypeError, "no implicit conversion of #{timeout == !!timeout ? timeout : timeout.class} into Float"
   end
 end
 

@@ -58,7 +58,14 @@ class Thread
 
     def __settings = @__settings ||= {}
     def __now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-    def __part(lines, start = 0, count = nil) = Range === start ? lines[start] : lines[start, count || lines.size]
+
+    def __part(lines, start = 0, count = nil)
+      return lines[start] if Range === start
+
+      Kernel.raise ArgumentError, "negative level (#{start})" if start < 0
+      Kernel.raise ArgumentError, "negative size (#{count})" if count&.negative?
+      lines[start, count || lines.size]
+    end
 
     # Waits for another thread. With no `timeout`, a wait that nothing can end is a deadlock.
     def __block(timeout) = __park(timeout || (1e9 if ignore_deadlock))
@@ -96,7 +103,7 @@ class Thread
     Kernel.raise TypeError, "timeout must be non-negative Numeric or nil" unless limit.nil? || Numeric === limit
 
     Thread.pass if limit && limit <= 0
-    return unless Thread.__wait_until(@__joiners, limit) { !alive? }
+    return unless __await(limit)
 
     Kernel.raise @__error if @__error
     self
@@ -144,7 +151,6 @@ class Thread
 
   def raise(*arguments, **keywords)
     return unless alive?
-    return Kernel.raise if arguments.empty? && keywords.empty? && equal?(Thread.current)
 
     __post(Thread.__exception(*arguments, **keywords))
     Thread.pass
@@ -202,15 +208,14 @@ class Thread
     @__report = !!on
   end
 
-  def __variables = @__variables ||= {}
+  def __variables = frozen? ? @__variables || {} : @__variables ||= {}
   def __masks = @__masks ||= []
-  def __locks = @__locks ||= []
   def __child_status = @__child_status
   def __note_child(status) = @__child_status = status
   def __enter_group(group) = @__group = group
 
   def __assign(table, key, value)
-    Kernel.raise FrozenError.new("can't modify frozen #{self.class}: #{inspect}", receiver: self) if frozen?
+    Kernel.raise FrozenError.new("can't modify frozen thread locals", receiver: self) if frozen?
 
     value.nil? ? table.delete(Fiber.__key(key)) : table[Fiber.__key(key)] = value
     value
@@ -242,9 +247,11 @@ class Thread
     $stderr.write("#{inspect} terminated with exception (report_on_exception is true):\n#{error.full_message(highlight: false)}") if @__report
     Thread.main.__post(error) if @__abort || Thread.abort_on_exception
   ensure
-    @__locks.pop.__release while @__locks&.any?
     @__joiners.each { |thread| thread.__wake }
   end
+
+  def __end_others = (Thread.list - [self]).each(&:kill).each { |thread| thread.__await(nil) }
+  def __await(limit) = Thread.__wait_until(@__joiners, limit) { !alive? }
 
   def __post(interrupt)
     (@__pending ||= []) << interrupt

@@ -74,6 +74,7 @@ class Time
 
     # The parts and the zone of text such as "2024-12-25 00:00:00 +09:00".
     def __parse(text, precision)
+      raise ArgumentError, "time string should have ASCII compatible encoding" unless text.encoding.ascii_compatible?
       return [text, nil, nil, nil, nil, nil] if text.match?(/\A\d{4,}\z/)
 
       found = /\A([-+]?\d+)(?:-(\d+)(?:-(\d+)(?:(?:\s+|T)(\d+)(?::(\d*)(?::(\d*)(?:\.(\d*))?)?)?)?)?)?\s*(\S+)?\z/.match(text)

@@ -48,7 +48,7 @@ class Time
   alias iso8601 xmlschema
 
   def __ascii(format) = strftime(format).force_encoding(Encoding::US_ASCII)
-  def __at(nanoseconds) = self.class.allocate.__place(nanoseconds).__show_like(self)
+  def __at(nanoseconds) = Time.allocate.__place(nanoseconds).__show_like(self)
   def __excess_digits = (__nanoseconds % 1 * 10**100).floor.to_s.rjust(100, "0")
 
   def __subtract(other)

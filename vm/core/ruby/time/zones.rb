@@ -43,16 +43,18 @@ class Time
     found = self.class.find_timezone(name) if self.class.respond_to?(:find_timezone)
     return [nil, found] if found
 
-    raise ArgumentError, %("+HH:MM", "-HH:MM", "UTC" or "A".."I","K".."Z" expected for utc_offset: #{name})
+    raise ArgumentError, %("+HH:MM", "-HH:MM", "UTC" or "A".."I","K".."Z" expected for utc_offset: #{name.b})
   end
 
   def __named_offset(name)
+    return unless name.ascii_only?
+
     hours = "YXWVUTSRQPONZABCDEFGHIKLM".index(name) if name.size == 1
     return (hours - 12) * 3600 if hours
 
-    found = /\A([-+])(\d\d)(?:(:?)(\d\d)(?:\3(\d\d))?)?\z/.match(name.b) or return
+    found = /\A([-+])(\d\d)(?:(:?)(\d\d)(?:\3(\d\d))?)?\z/.match(name) or return
     hours, minutes, seconds = found.values_at(2, 4, 5).map(&:to_i)
-    raise ArgumentError, "argument out of range" if hours > 23 || minutes > 59 || seconds > 59
+    return if minutes > 59 || seconds > 59
 
     (hours * 3600 + minutes * 60 + seconds) * (found[1] == "-" ? -1 : 1)
   end
@@ -62,9 +64,9 @@ class Time
   # The seconds since the start of 1970 on the clock that a zone object answered with.
   def __clock_of(answer)
     case answer
-    when Integer then answer
+    when Struct then Time.utc(*%i[year mon mday hour min sec].map { |part| answer[part] }).to_i
     when Time then answer.to_i + answer.utc_offset
-    else Time.utc(answer.year, answer.mon, answer.mday, answer.hour, answer.min, answer.sec).to_i
+    else answer.to_i
     end
   end
 

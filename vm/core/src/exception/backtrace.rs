@@ -89,7 +89,7 @@ fn presented(vm: &Vm, exception: Value, variable: Symbol, present: Presentation)
 }
 
 /// Has a raise record frames if, and only if, `exception` shows no backtrace.
-pub(super) fn prepare_to_raise(vm: &Vm, exception: Value) {
+pub(crate) fn prepare_to_raise(vm: &Vm, exception: Value) {
     let (frames, backtrace) = (symbol!("__frames"), symbol!("__backtrace"));
     match vm.ivar(exception, backtrace) {
         None | Some(Value::NIL) => {}

@@ -20,11 +20,6 @@ pub(super) fn install(vm: &Vm) {
     );
 }
 
-/// The exception that `raise` means by these arguments, which hold no `cause:`.
-pub(crate) fn make_exception(vm: &mut Vm, arguments: &[Value]) -> Result {
-    from_arguments(vm, arguments.into())
-}
-
 fn from_arguments(vm: &mut Vm, arguments: Arguments) -> Result {
     let runtime_error = vm.class(ClassId::RUNTIME_ERROR);
     let (maker, message, backtrace) = match *arguments.values {

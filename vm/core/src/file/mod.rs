@@ -27,6 +27,9 @@ impl FromValue for PathText {
     fn from_value(vm: &mut Vm, value: Value) -> Result<Self> {
         let path = if value.is::<Str>() { None } else { vm.call_if_defined(value, symbol!("to_path"), &[])? };
         let text: Str = vm.convert(path.unwrap_or(value))?;
+        if !text.encoding().is_ascii_compatible() {
+            raise!(vm, COMPATIBILITY_ERROR, "incompatible character encoding: {}", text.encoding().name());
+        }
         if text.bytes(vm).contains(&0) {
             raise!(vm, ARGUMENT_ERROR, "path name contains null byte");
         }

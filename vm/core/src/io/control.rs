@@ -53,7 +53,7 @@ pub(super) fn install(vm: &Vm) {
         .method("seek", |vm: &mut Vm, io: Io, offset: i64, whence: Option<Value>| {
             seek(vm, io, offset, whence).map(|_| 0)
         })
-        .method("sysseek", system_seek)
+        .method("sysseek", seek)
         .method("pread", read_at)
         .method("pwrite", write_at)
         .method("readpartial", read_partial)
@@ -62,7 +62,6 @@ pub(super) fn install(vm: &Vm) {
         .private("__open?", |vm: &mut Vm, io: Io| io.get(vm).file.is_some())
         .private("__readable?", |vm: &mut Vm, io: Io| io.get(vm).readable)
         .private("__writable?", |vm: &mut Vm, io: Io| io.get(vm).writable)
-        .private("__buffered?", |vm: &mut Vm, io: Io| !io.buffered(vm).is_empty())
         .private("__check_writable", stream::begin_writing)
         .private("__writer", |vm: &mut Vm, io: Io| io.get(vm).writer)
         .private("__write_to", |vm: &mut Vm, io: Io, writer: Value| io.get_mut(vm).writer = writer.cast())
@@ -70,6 +69,7 @@ pub(super) fn install(vm: &Vm) {
             io.get_mut(vm).timeout = time.map(|time| time.0)
         })
         .private("__read_as", read_as)
+        .private("__convert_newlines", |vm: &mut Vm, io: Io, on: bool| io.get_mut(vm).converts_newlines = on)
         .private("__push_back", |vm: &mut Vm, io: Io, text: Str| {
             let bytes = text.bytes(vm).to_vec();
             io.get_mut(vm).push_back(&bytes)
@@ -179,13 +179,6 @@ fn seek(vm: &mut Vm, io: Io, offset: i64, whence: Option<Value>) -> Result<u64> 
     let position = with_file(vm, io, |mut file| file.seek(target))?;
     io.get_mut(vm).discard_input();
     Ok(position)
-}
-
-fn system_seek(vm: &mut Vm, io: Io, offset: i64, whence: Option<Value>) -> Result<u64> {
-    if !io.buffered(vm).is_empty() {
-        raise!(vm, IO_ERROR, "sysseek for buffered IO");
-    }
-    seek(vm, io, offset, whence)
 }
 
 fn read_partial(vm: &mut Vm, io: Io, length: i64, OrNil(buffer): OrNil<Str>) -> Result<Str> {

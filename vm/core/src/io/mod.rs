@@ -13,6 +13,7 @@ use stream::{Io, Stream};
 use superrb_runtime::{ClassId, Error, Native, Result, Str, Symbol, Value, Vm, raise, symbol};
 
 use crate::exception::errno::os_error;
+use crate::program::read_only;
 
 /// Turns the failure of a system call into its `Errno` exception.
 pub(crate) trait OrErrno<T> {
@@ -94,10 +95,6 @@ fn install_arguments_file(vm: &Vm) {
         Some(|vm, arguments| vm.call(arguments, symbol!("filename"), &[])),
         Some(read_only),
     );
-}
-
-pub(crate) fn read_only(vm: &mut Vm, name: Symbol, _: Value) -> Result {
-    Err(vm.name_error(ClassId::NAME_ERROR, &format!("{name} is a read-only variable"), Value::NIL, name))
 }
 
 fn check_output(vm: &mut Vm, name: Symbol, value: Value) -> Result {

@@ -72,7 +72,7 @@ impl Output {
                 let io = stream::begin_writing(vm, io)?;
                 stream::buffer(vm, io, text)?;
                 if needs_newline {
-                    stream::buffer_newline(vm, io);
+                    stream::buffer_newline(vm, io)?;
                 }
                 stream::end_writing(vm, io)
             }

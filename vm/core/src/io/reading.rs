@@ -1,5 +1,6 @@
 //! Reading lines, characters and bytes, from a stream or from a string.
 
+use superrb_bytecode::Decoded;
 use superrb_runtime::{
     Array, Builtins, Encoding, FromValue, Keywords, OrNil, Result, Str, Value, Vm, raise, symbol,
 };
@@ -13,7 +14,8 @@ pub(crate) trait Source: Copy + FromValue + 'static {
     fn fill(self, vm: &mut Vm) -> Result<bool>;
     fn consume(self, vm: &mut Vm, count: usize);
     fn encoding(self, vm: &Vm) -> Encoding;
-    fn count_line(self, vm: &mut Vm);
+    /// Notes a line that was read, which is whole unless a limit cut it.
+    fn count_line(self, vm: &mut Vm, is_whole: bool);
 
     /// Turns text that was read into what the program gets.
     fn decode(self, _vm: &mut Vm, text: Str) -> Result<Str> {
@@ -153,24 +155,21 @@ fn read_line(
     if is_paragraph {
         skip_newlines(vm, source)?;
     }
-    if ending > 0 || length < limit {
-        source.count_line(vm);
-    }
+    source.count_line(vm, ending > 0 || length < limit);
     source.decode(vm, line).map(Some)
 }
 
 /// The least length from `length` on that does not end within a character.
 fn character_end(vm: &mut Vm, source: impl Source, length: usize) -> Result<usize> {
-    let is_continuation = |byte: u8| byte & 0xc0 == 0x80;
-    let buffered = &source.buffered(vm)[..length];
-    let start = buffered.iter().rposition(|&byte| !is_continuation(byte)).unwrap_or(0);
-    let width = buffered[start].leading_ones() as usize;
-    if source.encoding(vm) != Encoding::Utf8 || !(2..=4).contains(&width) || start + width <= length {
-        return Ok(length);
+    let (encoding, mut end) = (source.encoding(vm), 0);
+    while end < length {
+        end += match encoding.decode(source.buffered(vm).get(end..).unwrap_or_default()) {
+            Decoded::Character { width, .. } => width,
+            Decoded::Incomplete if source.fill(vm)? => 0,
+            _ => 1,
+        };
     }
-    has(vm, source, start + width)?;
-    let character = source.buffered(vm).get(start..start + width);
-    Ok(if character.is_some_and(|bytes| std::str::from_utf8(bytes).is_ok()) { start + width } else { length })
+    Ok(end)
 }
 
 fn read_character<S: Source>(vm: &mut Vm, source: S) -> Result<Option<Str>> {

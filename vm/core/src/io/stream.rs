@@ -37,6 +37,8 @@ pub(crate) struct Stream {
     pub decodes: bool,
     /// Whether text in another encoding is written through `__encode`.
     pub encodes: bool,
+    /// Whether all text goes through `__decode` and `__encode`.
+    pub converts_newlines: bool,
     pub timeout: Option<Duration>,
     /// Where writes go, for a child process that is both read and written.
     pub writer: Option<Io>,
@@ -115,7 +117,7 @@ impl Stream {
         (self.input, self.consumed, self.output) = (Vec::new(), 0, Vec::new());
         match self.file.take().map(File::into_raw_fd) {
             // SAFETY: the stream owned the descriptor, and has let go of it.
-            Some(descriptor) if descriptor > libc::STDERR_FILENO => {
+            Some(descriptor) if self.autoclose && descriptor > libc::STDERR_FILENO => {
                 super::checked(unsafe { libc::close(descriptor) }).map(drop)
             }
             _ => Ok(()),
@@ -261,7 +263,7 @@ pub(crate) fn begin_writing(vm: &mut Vm, io: Io) -> Result<Io> {
 /// Adds `text` to the buffer of a stream that [`begin_writing`] gave, and counts the bytes.
 #[inline]
 pub(crate) fn buffer(vm: &mut Vm, io: Io, mut text: Str) -> Result<usize> {
-    if io.get(vm).encodes && text.encoding() != io.encoding(vm) {
+    if io.get(vm).converts_newlines || io.get(vm).encodes && text.encoding() != io.encoding(vm) {
         text = vm.call(*io, symbol!("__encode"), &[*text]).and_then(|text| vm.convert(text))?;
     }
     let mut start = 0;
@@ -280,8 +282,13 @@ pub(crate) fn buffer(vm: &mut Vm, io: Io, mut text: Str) -> Result<usize> {
     }
 }
 
-pub(crate) fn buffer_newline(vm: &mut Vm, io: Io) {
-    io.get_mut(vm).output.push(b'\n');
+pub(crate) fn buffer_newline(vm: &mut Vm, io: Io) -> Result<()> {
+    let stream = io.get_mut(vm);
+    if stream.encodes || stream.converts_newlines {
+        return buffer(vm, io, Str::new(vm, "\n")).map(drop);
+    }
+    stream.output.push(b'\n');
+    Ok(())
 }
 
 #[inline]
@@ -325,15 +332,15 @@ impl Source for Io {
     }
 
     fn decode(self, vm: &mut Vm, text: Str) -> Result<Str> {
-        if !self.get(vm).decodes {
+        if !self.get(vm).decodes && !self.get(vm).converts_newlines {
             return Ok(text);
         }
         vm.call(*self, symbol!("__decode"), &[*text]).and_then(|text| vm.convert(text))
     }
 
-    fn count_line(self, vm: &mut Vm) {
+    fn count_line(self, vm: &mut Vm, is_whole: bool) {
         let stream = self.get_mut(vm);
-        stream.line_number += 1;
+        stream.line_number += i64::from(is_whole);
         let number = stream.line_number;
         vm.store_global(symbol!("$."), vm.integer(number));
     }

@@ -58,7 +58,7 @@ impl Source for StringIo {
         cursor.encoding.or(cursor.string.map(Str::encoding)).unwrap_or(Encoding::Utf8)
     }
 
-    fn count_line(self, vm: &mut Vm) {
+    fn count_line(self, vm: &mut Vm, _: bool) {
         let cursor = self.get_mut(vm);
         cursor.line_number = cursor.line_number.wrapping_add(1);
     }

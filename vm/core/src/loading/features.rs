@@ -33,6 +33,7 @@ pub(super) const FEATURES: &[(&str, Feature)] = &[
     ("date/strptime", Feature::Ruby(include_str!("../../lib/date/strptime.rb"))),
     ("digest", Feature::Ruby(include_str!("../../lib/digest.rb"))),
     ("etc", Feature::Ruby(include_str!("../../lib/etc.rb"))),
+    ("fcntl", Feature::Ruby(include_str!("../../lib/fcntl.rb"))),
     ("json", Feature::Ruby(include_str!("../../lib/json.rb"))),
     ("monitor", Feature::Ruby(include_str!("../../lib/monitor.rb"))),
     ("pathname", Feature::Ruby(include_str!("../../lib/pathname.rb"))),

@@ -80,13 +80,7 @@ fn string_path(vm: &Vm, text: Str) -> PathBuf {
 
 /// A path, from a string or anything with `to_path`.
 fn to_path(vm: &mut Vm, value: Value) -> Result<PathBuf> {
-    let converted =
-        if value.is::<Str>() { None } else { vm.call_if_defined(value, symbol!("to_path"), &[])? };
-    let text = vm.convert::<Str>(converted.unwrap_or(value))?;
-    if text.bytes(vm).contains(&0) {
-        return Err(error!(vm, ARGUMENT_ERROR, "path name contains null byte"));
-    }
-    Ok(string_path(vm, text))
+    vm.convert::<crate::file::FilePath>(value).map(|path| path.0)
 }
 
 /// Notes where the code that calls itself `name` came from, before the directory can change.

@@ -275,7 +275,7 @@ impl Writer {
         let fields = variables(vm, object);
         let is_ordinary =
             matches!(class.allocator(), Allocator::Plain) && fields.len() == 2 * vm.ivars(object).len();
-        if !is_ordinary || vm.is_a(object, ClassId::EXCEPTION) {
+        if !is_ordinary || vm.is_a(object, ClassId::EXCEPTION) || vm.is_a(object, ClassId::STRUCT) {
             if let Some(members) = vm.call(self.marshal, symbol!("__members"), &[object])?.cast::<Array>() {
                 self.begin(vm, object, !fields.is_empty())?;
                 self.named(vm, tag::STRUCT, class)?;

@@ -46,13 +46,13 @@ pub(crate) fn install(vm: &mut Vm) {
         "$$",
         Value::NIL,
         Some(|vm, _| Ok(std::process::id().into_value(vm))),
-        Some(crate::io::read_only),
+        Some(crate::program::read_only),
     );
     vm.define_global(
         "$?",
         *process,
         Some(|vm, process| vm.call(process, symbol!("last_status"), &[])),
-        Some(crate::io::read_only),
+        Some(crate::program::read_only),
     );
     children::install(builtins);
     environment::install(vm, process);

@@ -93,6 +93,7 @@ fn raise_in(vm: &mut Vm, this: This, exception: Value) -> Result {
         state if !state.is_started() => raise!(vm, FIBER_ERROR, "cannot raise exception on unborn fiber"),
         _ => {}
     }
+    backtrace::prepare_to_raise(vm, exception);
     if vm.ivar(exception, symbol!("__frames")).is_none_or(Value::is_nil) {
         let frames = vm.capture_frames_of(this);
         vm.init_ivar(exception, symbol!("__frames"), *frames);

@@ -1,12 +1,15 @@
 //! `Fiber` and `Thread`. Threads are cooperative: each is a fiber, which runs until it blocks or passes.
 
 mod fiber;
+mod mutex;
 pub(crate) mod scheduler;
 
 use std::time::Duration;
 
 use scheduler::{Thread, ThreadState};
-use superrb_runtime::{ClassId, FromValue, Native, OrNil, Result, Value, Vm, raise, symbol};
+use superrb_runtime::{ClassId, FromValue, Native, OrNil, Rest, Result, Str, Value, Vm, raise, symbol};
+
+use crate::exception::raising::exception_for;
 
 /// A number of seconds to wait.
 pub(crate) struct Interval(pub Duration);
@@ -50,26 +53,43 @@ pub(crate) fn install(vm: &mut Vm) {
         .private("__interrupt", scheduler::interrupt)
         .private("__cancel", |vm: &mut Vm, this: Thread| Err::<(), _>(scheduler::cancellation(vm, this)))
         .on_singleton()
-        .private("__exception", |vm: &mut Vm, _: Value, arguments: superrb_runtime::Rest| match *arguments {
-            [] => vm.instantiate(
-                vm.class(ClassId::RUNTIME_ERROR),
-                &[*superrb_runtime::Str::new(vm, "unhandled exception")],
-            ),
-            _ => crate::exception::raising::make_exception(vm, &arguments),
-        })
+        .private("__exception", exception)
         .private("__seconds", |_: &mut Vm, _: Value, Interval(time): Interval| time.as_secs_f64())
         .private("__park", |vm: &mut Vm, _: Value, OrNil(time): OrNil<Interval>| {
             scheduler::sleep(vm, time.map(|time| time.0))
         });
+    let mutex = vm.define_class(thread, "Mutex", object);
+    mutex::install(vm, mutex);
     let queue = vm.define_class(thread, "Queue", object);
     vm.builtins_of(object)
         .constant("Queue", queue)
         .constant("SizedQueue", vm.define_class(thread, "SizedQueue", queue))
-        .constant("Mutex", vm.define_class(thread, "Mutex", object))
+        .constant("Mutex", mutex)
         .constant("ConditionVariable", vm.define_class(thread, "ConditionVariable", object));
     let group = vm.define_class(object, "ThreadGroup", object);
     vm.builtins_of(group).constant("Default", vm.new_object(group));
     vm.builtins(ClassId::KERNEL).function("sleep", sleep);
+}
+
+/// What `Thread#raise` and `Fiber#raise` raise. Its cause is the caller's, not the target's.
+fn exception(vm: &mut Vm, _: Value, arguments: Rest) -> Result {
+    let exception = match *arguments {
+        [] => exception_for(vm, [*vm.class(ClassId::RUNTIME_ERROR), *Str::new(vm, "")].as_slice().into())?,
+        _ => exception_for(vm, arguments.forwarded())?,
+    };
+    if vm.ivar(exception, symbol!("__cause")).is_none() && exception != vm.handled_error {
+        vm.init_ivar(exception, symbol!("__cause"), vm.handled_error);
+    }
+    Ok(exception)
+}
+
+/// Kills every other thread, and lets their `ensure` clauses run.
+pub(crate) fn end_others(vm: &mut Vm) -> Result<()> {
+    if scheduler::has_other_threads(vm) {
+        let current = scheduler::current(vm);
+        vm.call(*current, symbol!("__end_others"), &[])?;
+    }
+    Ok(())
 }
 
 fn sleep(vm: &mut Vm, _: Value, OrNil(time): OrNil<Interval>) -> Result<i64> {

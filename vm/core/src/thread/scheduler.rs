@@ -8,6 +8,7 @@ use superrb_runtime::{
     Array, ClassId, Error, Fiber, Native, NativeData, OrderedMap, Result, Symbol, Tracer, Value, Vm, symbol,
 };
 
+use super::mutex::{self, Mutex};
 use crate::process::signal;
 
 pub(crate) type Thread = Native<ThreadState>;
@@ -21,6 +22,8 @@ pub(crate) struct ThreadState {
     base: Option<Native<Fiber>>,
     /// The fiber that it was last running.
     fiber: Option<Native<Fiber>>,
+    /// The locks that it holds.
+    pub(super) locks: Vec<Mutex>,
     parked: bool,
     /// Whether `wakeup`, rather than time or an interrupt, ended its wait.
     woken: bool,
@@ -45,6 +48,7 @@ impl NativeData for ThreadState {
 
     fn trace(&self, tracer: &mut Tracer) {
         tracer.mark_all([self.base, self.fiber].into_iter().flatten());
+        tracer.mark_all(self.locks.iter().copied());
     }
 }
 
@@ -120,8 +124,10 @@ pub(crate) fn abandon_other_threads(vm: &mut Vm) {
     for &thread in
         std::mem::replace(scheduler(vm), fresh).living.values().filter(|&&thread| thread != current)
     {
+        mutex::release_all(vm, thread);
         *thread.get_mut(vm) = ThreadState::default();
     }
+    scheduler(vm).ready.clear();
 }
 
 pub(super) fn fiber_of(vm: &mut Vm, thread: Thread) -> Option<Native<Fiber>> {
@@ -149,6 +155,7 @@ fn run(vm: &mut Vm, thread: Value, _: Value) -> Result {
     let _ = vm.call(thread, symbol!("__run"), &[]);
     if let Some(thread) = scheduler(vm).living.shift_remove(&thread) {
         thread.get_mut(vm).base = None;
+        mutex::release_all(vm, thread);
     }
     let next = choose_next(vm);
     vm.finish_into(next);
