@@ -198,8 +198,8 @@ class Date
     format_fields(format, numbers, fraction, zone)
   end
 
-  def to_s = ascii("%F")
-  def iso8601 = ascii("%F")
+  def to_s = format("%.4d-%02d-%02d", *@civil).force_encoding(Encoding::US_ASCII)
+  def iso8601 = to_s
   def rfc3339 = ascii("%FT%T%:z")
   def rfc2822 = ascii("%a, %-d %b %Y %T %z")
   def httpdate = new_offset(0).ascii("%a, %d %b %Y %T GMT")
@@ -242,8 +242,8 @@ class Date
   def place(number, seconds, offset, start)
     raise Error, "invalid date" unless number
 
-    @jd = number + seconds.div(DAY)
-    @seconds = exact(seconds % DAY)
+    @jd = seconds == 0 ? number : number + seconds.div(DAY)
+    @seconds = seconds == 0 ? 0 : exact(seconds % DAY)
     @offset = offset
     @start = start
     @civil = Calendar.civil(@jd, start)

@@ -15,7 +15,10 @@ class Date
 
   class << self
     def _parse(text, complete = true, limit: 128)
-      text = limited(text, limit).gsub(%r{[^-+',./:@[:alnum:]\[\]]+}, " ")
+      text = limited(text, limit)
+      return { year: $1.to_i, mon: $2.to_i, mday: $3.to_i } if text =~ /\A(\d{4})-(\d\d)-(\d\d)\z/
+
+      text = text.gsub(%r{[^-+',./:@[:alnum:]\[\]]+}, " ")
       parts = {}
       take(text, /\b#{WEEKDAY}[^-\/\d\s]*/io) { |name| parts[:wday] = name_index(ABBR_DAYNAMES, name) }
       take_clock(text, parts)

@@ -54,6 +54,8 @@ class IO
     end
 
     def __convert(object, type, method)
+      return object if type === object
+
       __try_convert(object, type, method) or
         raise TypeError, "no implicit conversion of #{[nil, true, false].include?(object) ? object.inspect : object.class} into #{type}"
     end

@@ -1,7 +1,7 @@
 # Making a Time from a count of seconds, from the parts of a date, or from text.
 class Time
   class << self
-    def at(time, fraction = (whole = true), unit = :microsecond, **options)
+    def __at(time, fraction = (whole = true), unit = :microsecond, **options)
       zone = __zone_option(options)
       return allocate.__place(time.__nanoseconds).__show_like(time) if Time === time && whole && zone.nil?
 
@@ -33,6 +33,7 @@ class Time
 
     # The year, month, day, hour, minute and second, from either order of arguments.
     def __in_order(parts)
+      return parts if parts.size == 6
       return parts.first(6).reverse if parts.size == 10
       raise ArgumentError, "wrong number of arguments (given #{parts.size}, expected 1..8)" unless (1..8).cover?(parts.size)
 
@@ -57,10 +58,10 @@ class Time
       raise TypeError, "can't convert #{number.nil? ? "nil" : number.class} into an exact number"
     end
 
-    def __whole(part) = String === part ? Integer(part, 10) : IO.__integer(part)
+    def __whole(part) = Integer === part ? part : String === part ? Integer(part, 10) : IO.__integer(part)
 
     def __bounded(part, name, least, most)
-      number = part.nil? ? least : __whole(part)
+      number = Integer === part ? part : part.nil? ? least : __whole(part)
       return number if number >= least && number <= most
 
       raise ArgumentError, "#{number < 0 || name == "hour" ? "argument" : name} out of range"
@@ -115,6 +116,7 @@ class Time
     if zone.nil? || zone == :std || zone == :dst
       return __place((clock - Time.__local_offset(clock.floor, zone == :std)) * 1_000_000_000).__show_locally
     end
+    return __place(clock * 1_000_000_000) if "UTC" == zone
 
     offset, zone = __zone(zone, :local_to_utc)
     offset ||= __checked_offset(clock.floor - __clock_of(zone.local_to_utc(Time.at(clock.floor).utc)))

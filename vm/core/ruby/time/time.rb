@@ -1,6 +1,6 @@
 # Arithmetic on a Time, its parts, and its usual forms as text.
 class Time
-  def +(seconds)
+  def __add(seconds)
     raise TypeError, "time + time?" if Time === seconds
 
     __at(__nanoseconds + Time.__exact(seconds) * 1_000_000_000)

@@ -17,6 +17,11 @@ pub(crate) trait Source: Copy + FromValue + 'static {
     /// Notes a line that was read, which is whole unless a limit cut it.
     fn count_line(self, vm: &mut Vm, is_whole: bool);
 
+    /// About how many bytes lie beyond what is buffered.
+    fn expected(self, _vm: &Vm) -> usize {
+        0
+    }
+
     /// Turns text that was read into what the program gets.
     fn decode(self, _vm: &mut Vm, text: Str) -> Result<Str> {
         Ok(text)
@@ -233,6 +238,9 @@ fn read<S: Source>(
         return Ok(Some(bytes));
     }
     let target = destination(vm, buffer)?;
+    if length.is_none() {
+        target.try_reserve(vm, source.buffered(vm).len() + source.expected(vm))?;
+    }
     while target.len() < wanted && has(vm, source, 1)? {
         drain_into(vm, source, target, wanted.saturating_sub(target.len()))?;
     }

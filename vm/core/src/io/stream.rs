@@ -323,6 +323,17 @@ impl Source for Io {
         read_ahead(vm, self, size)
     }
 
+    fn expected(self, vm: &Vm) -> usize {
+        let remaining = |mut file: &File| {
+            file.metadata()
+                .ok()
+                .filter(|status| status.is_file())?
+                .len()
+                .checked_sub(file.stream_position().ok()?)
+        };
+        self.get(vm).file.as_ref().and_then(remaining).unwrap_or(0) as usize
+    }
+
     fn consume(self, vm: &mut Vm, count: usize) {
         self.get_mut(vm).consumed += count;
     }

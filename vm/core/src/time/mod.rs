@@ -11,8 +11,8 @@ use dashu_int::IBig;
 use jiff::tz::TimeZone;
 use strftime::Fields;
 use superrb_runtime::{
-    ClassId, Encoding, FromValue, IntoValue, Keywords, Module, Native, NativeData, Result, Str, Symbol,
-    Tracer, Value, Vm, error, raise, sym, symbol,
+    Block, ClassId, Encoding, FromValue, IntoValue, Keywords, Module, Native, NativeData, Rest, Result, Str,
+    Symbol, Tracer, Value, Vm, error, raise, sym, symbol,
 };
 
 const SECOND: i128 = 1_000_000_000;
@@ -161,6 +161,7 @@ pub(crate) fn install(vm: &mut Vm) {
     .allocator(|vm, class| *Native::new(vm, class, Moment::default()))
     .include(ClassId::COMPARABLE)
     .singleton("now", now)
+    .singleton("at", at)
     .method("year", |_: &mut Vm, this: Moment| this.civil().year())
     .method("to_i tv_sec", |_: &mut Vm, this: Moment| this.seconds())
     .method("to_f", |_: &mut Vm, this: Moment| to_seconds(this.nanoseconds))
@@ -173,6 +174,9 @@ pub(crate) fn install(vm: &mut Vm) {
         vm.hash_code_value(vm.hash_bytes(&this.nanoseconds.to_le_bytes()))
     })
     .method("<=>", compare)
+    .method("+", |vm: &mut Vm, this: Time, other: Value| {
+        shifted(vm, this, other, 1).map_or_else(|| vm.call(*this, symbol!("__add"), &[other]), Ok)
+    })
     .method("-", subtract)
     .method("strftime", format)
     .private("initialize_copy", |vm: &mut Vm, this: Time, other: Moment| {
@@ -246,12 +250,46 @@ fn compare(vm: &mut Vm, this: Time, other: Value) -> Result {
     }
 }
 
+/// `seconds` in nanoseconds, if that is a whole number which takes no `Rational` to work out.
+fn whole_nanoseconds(seconds: Value) -> Option<i128> {
+    /// The greatest power of two that divides a second.
+    const PARTS: i128 = 512;
+    let of_float = || {
+        let parts = seconds.as_float()? * PARTS as f64;
+        (parts.fract() == 0.0 && parts.abs() < 1e18).then(|| parts as i128 * (SECOND / PARTS))
+    };
+    seconds.as_fixnum().map(|seconds| i128::from(seconds) * SECOND).or_else(of_float)
+}
+
+fn at(vm: &mut Vm, class: Module, arguments: Rest) -> Result {
+    if let [seconds] = *arguments
+        && let Some(nanoseconds) = whole_nanoseconds(seconds)
+    {
+        let moment = Moment::local(vm, nanoseconds, Value::NIL);
+        return Ok(*Native::new(vm, class, moment));
+    }
+    vm.call_with(*class, symbol!("__at"), arguments.forwarded(), Block::NONE)
+}
+
+/// The time `seconds` on in a `direction`, unless that needs exact arithmetic or a zone object.
+fn shifted(vm: &mut Vm, this: Time, seconds: Value, direction: i128) -> Option<Value> {
+    let this = *this.get(vm);
+    let nanoseconds =
+        Some(this.nanoseconds + direction * whole_nanoseconds(seconds)?).filter(|sum| sum.abs() < LIMIT)?;
+    let moment = match this.zone {
+        Zone::Local { .. } => Moment::local(vm, nanoseconds, this.excess),
+        Zone::Utc | Zone::Fixed(Value::NIL) => Moment { nanoseconds, ..this },
+        _ => return None,
+    };
+    Some(*Native::new(vm, vm.class(ClassId::TIME), moment))
+}
+
 fn subtract(vm: &mut Vm, this: Time, other: Value) -> Result {
     match other.cast::<Time>().map(|other| (this.get(vm), other.get(vm))) {
         Some((this, other)) if this.excess == other.excess => {
             Ok(vm.float(to_seconds(this.nanoseconds - other.nanoseconds)))
         }
-        _ => vm.call(*this, symbol!("__subtract"), &[other]),
+        _ => shifted(vm, this, other, -1).map_or_else(|| vm.call(*this, symbol!("__subtract"), &[other]), Ok),
     }
 }
 

@@ -197,38 +197,34 @@ impl Vm {
         };
     }
 
-    /// Sets the running fiber aside while `switch` runs another, and takes it up again afterwards.
-    fn pause<T>(&mut self, switch: impl FnOnce(&mut Self) -> T) -> T {
-        let fiber = self.current_fiber();
-        let result = with_registers_spilled(|native_top| {
-            let paused =
-                Paused { registers: self.engine.registers, handled_error: self.handled_error, native_top };
-            fiber.get_mut(self).paused = Some(paused);
+    /// Runs `target` until some fiber switches back, with no regard to who resumed whom. It must be
+    /// prepared, and neither running nor finished. An error as the `input` is raised inside it.
+    ///
+    /// Every fiber waits in the same one frame, so that the processor predicts the return after a switch.
+    #[inline(always)]
+    pub fn switch_to(&mut self, target: Native<Fiber>, input: Result) -> Result {
+        with_registers_spilled(move |native_top| {
+            let (fiber, registers, handled_error) =
+                (self.current_fiber(), self.engine.registers, self.handled_error);
+            fiber.get_mut(self).paused = Some(Paused { registers, handled_error, native_top });
             // The other fiber changes the VM behind this borrow, so the optimizer must see it escape.
             std::hint::black_box(&raw mut *self);
-            switch(self)
-        });
-        let paused = fiber.get_mut(self).paused.take().expect("it was paused above");
-        (self.engine.registers, self.handled_error) = (paused.registers, paused.handled_error);
-        self.fibers.running = Some(fiber);
-        self.set_bounds(fiber.get(self).bounds);
-        result
-    }
-
-    /// Runs `target` until some fiber switches back, with no regard to who resumed whom. It must have a
-    /// body and be neither running nor finished. An error as the `input` is raised inside it.
-    pub fn switch_to(&mut self, target: Native<Fiber>, input: Result) -> Result {
-        self.prepare_fiber(target)?;
-        match self.current_fiber().get(self).switch {
-            // SAFETY: a fiber's switch lives on its native stack for as long as its body runs.
-            Some(switch) => self.pause(|_| unsafe { switch.as_ref() }.suspend((target, input))),
-            None => self.pause(|vm| vm.relay(target, input)),
-        }
+            let result = match fiber.get(self).switch {
+                // SAFETY: a fiber's switch lives on its native stack for as long as its body runs.
+                Some(switch) => unsafe { switch.as_ref() }.suspend((target, input)),
+                None => self.relay(target, input),
+            };
+            fiber.get_mut(self).paused = None;
+            (self.engine.registers, self.handled_error) = (registers, handled_error);
+            self.fibers.running = Some(fiber);
+            self.set_bounds(fiber.get(self).bounds);
+            result
+        })
     }
 
     /// On the root's native stack, runs fiber after fiber until one switches to the root.
+    #[inline(always)]
     fn relay(&mut self, mut fiber: Native<Fiber>, mut input: Result) -> Result {
-        std::hint::black_box(&raw mut *self);
         while let Some(mut coroutine) = fiber.get_mut(self).coroutine.take() {
             (fiber, input) = match coroutine.resume(input) {
                 CoroutineResult::Yield(handover) => {
@@ -262,11 +258,13 @@ impl Vm {
     }
 
     /// Gives `fiber` its stacks, unless it has them.
+    #[inline]
     pub fn prepare_fiber(&mut self, fiber: Native<Fiber>) -> Result<()> {
+        if fiber.get(self).is_started() { Ok(()) } else { self.give_stacks(fiber) }
+    }
+
+    fn give_stacks(&mut self, fiber: Native<Fiber>) -> Result<()> {
         let state = fiber.get(self);
-        if state.is_started() {
-            return Ok(());
-        }
         let Some((body, argument)) = state.body else { raise!(self, FIBER_ERROR, "uninitialized Fiber") };
         let (sizes, spare) =
             if state.base.is_some() { (&OTHER, self.fibers.spare.pop()) } else { (&THREAD, None) };
@@ -304,6 +302,7 @@ impl Vm {
     }
 
     /// Runs `fiber` until it yields or ends. An error as the `input` is raised inside it.
+    #[inline]
     pub fn resume(&mut self, fiber: Native<Fiber>, input: Result) -> Result {
         let (current, state) = (self.current_fiber(), fiber.get(self));
         let refusal = match state {
@@ -326,6 +325,7 @@ impl Vm {
     }
 
     /// Gives `output` to the fiber that resumed this one, and waits to be resumed again.
+    #[inline]
     pub fn suspend(&mut self, output: Result) -> Result {
         let state = self.current_fiber().get_mut(self);
         let Some(resumer) = state.resumer.take() else {
@@ -348,7 +348,7 @@ impl Vm {
                 raise!(self, FIBER_ERROR, "attempt to transfer to a yielding fiber")
             }
             _ if fiber == self.current_fiber() => input,
-            _ => self.switch_to(fiber, input),
+            _ => self.prepare_fiber(fiber).and_then(|()| self.switch_to(fiber, input)),
         }
     }
 

@@ -120,30 +120,30 @@ impl Vm {
 }
 
 /// Runs `body` with an address on the native stack. Whatever the callers hold, in memory or in
-/// registers, is then at or above that address.
+/// registers, is then at or above that address: a register that this function reuses is saved in its
+/// frame on entry, and the others are copied there.
 #[inline(never)]
 pub(crate) fn with_registers_spilled<T>(body: impl FnOnce(usize) -> T) -> T {
-    #[inline(never)]
-    fn apart<T>(body: impl FnOnce(usize) -> T, top: usize) -> T {
-        body(top)
-    }
-    let mut saved = [0usize; 20];
+    let mut saved = std::mem::MaybeUninit::<[usize; 12]>::uninit();
+    let top: usize;
     // SAFETY: this writes the callee-saved registers into `saved`, which has room.
     unsafe {
         #[cfg(target_arch = "x86_64")]
         std::arch::asm!(
             "mov [rax], rbx; mov [rax + 8], rbp; mov [rax + 16], r12",
             "mov [rax + 24], r13; mov [rax + 32], r14; mov [rax + 40], r15",
-            in("rax") &raw mut saved,
+            "mov rax, rsp",
+            inout("rax") saved.as_mut_ptr() as usize => top,
         );
         #[cfg(target_arch = "aarch64")]
         std::arch::asm!(
             "stp x19, x20, [x0]", "stp x21, x22, [x0, 16]", "stp x23, x24, [x0, 32]",
             "stp x25, x26, [x0, 48]", "stp x27, x28, [x0, 64]", "str x29, [x0, 80]",
-            in("x0") &raw mut saved,
+            "mov x0, sp",
+            inout("x0") saved.as_mut_ptr() as usize => top,
         );
     }
-    let result = apart(body, &raw const saved as usize);
+    let result = body(top);
     std::hint::black_box(&saved);
     result
 }

@@ -34,6 +34,7 @@ impl Vm {
         with_registers_spilled(|native_top| self.collect(full, native_top));
     }
 
+    #[inline(never)]
     fn collect(&mut self, full: bool, native_top: usize) {
         self.give_up_runs();
         let mut remembered = self.heap.remembered.take();
