@@ -74,5 +74,6 @@ pub fn install(vm: &mut Vm) {
     time::install(vm);
     marshal::install(vm);
     library::install(vm);
+    loading::register_preloaded(vm);
     vm.finish_boot();
 }

@@ -67,16 +67,12 @@ class IO::Arguments
     text
   end
 
-  def readpartial(length, buffer = nil)
-    buffer&.clear
-    raise EOFError, "end of file reached" unless __advance
+  def readpartial(length, buffer = nil) = __read_some(buffer) { @__file.readpartial(length, buffer) }
 
-    begin
-      @__file.readpartial(length, buffer)
-    rescue EOFError
-      skip
-      argv.empty? ? raise : buffer || +""
-    end
+  def read_nonblock(length, buffer = nil, exception: true)
+    __read_some(buffer) { @__file.read_nonblock(length, buffer, exception:) or raise EOFError }
+  rescue EOFError
+    raise if exception
   end
 
   def eof? = __advance ? @__file.eof? : raise(IOError, "closed stream")
@@ -158,6 +154,14 @@ class IO::Arguments
       skip
       return unless @__named
     end
+  end
+
+  def __read_some(buffer)
+    buffer&.clear
+    __advance ? yield : raise(EOFError, "end of file reached")
+  rescue EOFError
+    skip
+    argv.empty? ? raise : buffer || +""
   end
 
   def __each(reader)

@@ -76,8 +76,7 @@ module Process
       pid = _fork
       return pid.nonzero? unless pid == 0 && block_given?
 
-      yield
-      Kernel.exit
+      __end_after { yield }
     end
 
     def kill(signal, *pids)

@@ -240,9 +240,10 @@ class Thread
     @__call = nil
     __deliver(false)
     @__value = block.call(*arguments, **keywords)
-  rescue SystemExit
-    nil
   rescue Exception => error
+    Kernel.raise if equal?(Thread.main)
+    return Thread.main.__post(error) if SystemExit === error
+
     @__error = error
     $stderr.write("#{inspect} terminated with exception (report_on_exception is true):\n#{error.full_message(highlight: false)}") if @__report
     Thread.main.__post(error) if @__abort || Thread.abort_on_exception

@@ -64,7 +64,7 @@ class Time
   # The seconds since the start of 1970 on the clock that a zone object answered with.
   def __clock_of(answer)
     case answer
-    when Struct then Time.utc(*%i[year mon mday hour min sec].map { |part| answer[part] }).to_i
+    when Struct then Time.utc(*answer.to_h.values_at(:year, :mon, :mday, :hour, :min, :sec)).to_i
     when Time then answer.to_i + answer.utc_offset
     else answer.to_i
     end

@@ -29,7 +29,7 @@ fn files(vm: &Vm, module: Module) -> Option<Hash> {
     vm.ivar(*module, symbol!("__autoloads"))?.cast()
 }
 
-fn register(vm: &mut Vm, module: Module, name: Symbol, file: Value) -> Result<()> {
+pub(super) fn register(vm: &mut Vm, module: Module, name: Symbol, file: Value) -> Result<()> {
     let file = super::to_path(vm, file)?;
     names::checked(vm, *module, name.into(), names::is_constant, |name| {
         format!("autoload must be constant name: {name}")

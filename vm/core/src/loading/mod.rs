@@ -215,6 +215,20 @@ fn require(vm: &mut Vm, feature: &Path) -> Result<bool> {
     Ok(true)
 }
 
+/// Has the constants that `ruby` starts with load their built-in libraries on first use.
+pub(crate) fn register_preloaded(vm: &mut Vm) {
+    for (name, feature) in [
+        ("Pathname", "pathname"),
+        ("Monitor", "monitor"),
+        ("MonitorMixin", "monitor"),
+        ("RbConfig", "rbconfig"),
+    ] {
+        let (object, feature) = (vm.class(ClassId::OBJECT), *Str::new(vm, feature));
+        autoload::register(vm, object, superrb_runtime::Symbol::new(name), feature)
+            .expect("the names are valid");
+    }
+}
+
 fn require_relative(vm: &mut Vm, _: Value, feature: Value) -> Result<bool> {
     let feature = to_path(vm, feature)?;
     let directory = caller_directory(vm).ok_or_else(|| error!(vm, LOAD_ERROR, "cannot infer basepath"))?;

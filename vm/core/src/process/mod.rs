@@ -5,9 +5,10 @@ mod environment;
 pub(crate) mod host;
 pub(crate) mod signal;
 
-use superrb_runtime::{Array, ClassId, IntoValue, OrNil, Result, Value, Vm, raise, symbol};
+use superrb_runtime::{Array, Block, ClassId, IntoValue, OrNil, Result, Value, Vm, raise, symbol};
 
 use crate::io::{OrErrno, checked};
+use crate::program::Termination;
 
 pub(crate) fn install(vm: &mut Vm) {
     let process = vm.define_module(vm.class(ClassId::OBJECT), "Process");
@@ -37,6 +38,10 @@ pub(crate) fn install(vm: &mut Vm) {
     .constant("WNOHANG", libc::WNOHANG)
     .constant("WUNTRACED", libc::WUNTRACED)
     .on_singleton()
+    .private("__end_after", |vm: &mut Vm, _: Value, block: Block| -> Value {
+        let outcome = block.call(vm, &[]);
+        end(vm, outcome)
+    })
     .private("__processor_times", processor_times)
     .private("__exit_now", |_: &mut Vm, _: Value, status: i64| -> Value {
         // SAFETY: ending the process breaks no invariant.
@@ -57,6 +62,14 @@ pub(crate) fn install(vm: &mut Vm) {
     children::install(builtins);
     environment::install(vm, process);
     signal::install(vm);
+}
+
+/// Ends the process as the end of its program does. The child of a fork must not unwind into its parent's code.
+pub(crate) fn end(vm: &mut Vm, outcome: Result) -> ! {
+    std::process::exit(match crate::program::finish(vm, outcome.map(drop)) {
+        Termination::Status(status) => status,
+        Termination::Signal(number) => signal::die_by(number),
+    })
 }
 
 type ClockCall = unsafe extern "C" fn(libc::clockid_t, *mut libc::timespec) -> i32;

@@ -56,6 +56,15 @@ fn set_action(signal: i32, handler: libc::sighandler_t) -> std::io::Result<libc:
     }
 }
 
+/// Has `signal` end the process. If it does not, gives the status that stands for it.
+pub(super) fn die_by(signal: i32) -> i32 {
+    if set_action(signal, libc::SIG_DFL).is_ok() {
+        // SAFETY: sending a signal touches no memory.
+        unsafe { libc::raise(signal) };
+    }
+    128 + signal
+}
+
 pub(super) fn install(vm: &Vm) {
     INTERRUPTER.get_or_init(|| vm.interrupter());
     for signal in RAISING {

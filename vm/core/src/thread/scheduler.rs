@@ -151,8 +151,11 @@ pub(super) fn start(vm: &mut Vm, thread: Thread) -> Result<()> {
 }
 
 fn run(vm: &mut Vm, thread: Value, _: Value) -> Result {
-    // `__run` keeps any exception for `join`, so only a kill comes out of it.
-    let _ = vm.call(thread, symbol!("__run"), &[]);
+    let outcome = vm.call(thread, symbol!("__run"), &[]);
+    // A thread that forked is the child's main thread. Any other keeps its exception for `join`.
+    if thread == *main(vm) {
+        crate::process::end(vm, outcome);
+    }
     if let Some(thread) = scheduler(vm).living.shift_remove(&thread) {
         thread.get_mut(vm).base = None;
         mutex::release_all(vm, thread);

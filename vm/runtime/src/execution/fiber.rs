@@ -3,6 +3,7 @@
 //! Any fiber may switch to any other, which `resume`, `transfer` and threads all build on. Coroutines
 //! can only return to whoever resumed them, so the root fiber relays each switch.
 
+use std::cell::RefCell;
 use std::ptr::NonNull;
 
 use corosensei::stack::{DefaultStack, Stack};
@@ -24,8 +25,8 @@ struct Sizes {
 const ROOT: Sizes = Sizes { words: 1 << 18, native_bytes: 64 << 20, native_reserve: 1 << 20 };
 const THREAD: Sizes = Sizes { words: 1 << 17, native_bytes: 8 << 20, native_reserve: 256 << 10 };
 const OTHER: Sizes = Sizes { words: 1 << 15, native_bytes: 2 << 20, native_reserve: 256 << 10 };
-/// How many finished fibers' stacks are kept for new ones.
-const SPARE_STACKS: usize = 16;
+/// How many fibers' stacks are kept for new ones.
+const SPARE_STACKS: usize = 256;
 /// What a fiber counts for, toward the next collection.
 const TYPICAL_FOOTPRINT: usize = 16 << 10;
 
@@ -64,7 +65,11 @@ pub struct Fiber {
 #[derive(Default)]
 pub(crate) struct Fibers {
     pub running: Option<Native<Fiber>>,
-    spare: Vec<(DefaultStack, Vec<Value>)>,
+}
+
+thread_local! {
+    /// The stacks of fibers that ended or were collected. A fiber's `drop` has no VM to give them to.
+    static SPARE: RefCell<Vec<(DefaultStack, Vec<Value>)>> = const { RefCell::new(Vec::new()) };
 }
 
 impl NativeData for Fiber {
@@ -93,9 +98,11 @@ fn mark_stacks(tracer: &mut Tracer, bounds: Bounds, top: usize, native_top: usiz
 
 impl Drop for Fiber {
     fn drop(&mut self) {
+        let Some(mut coroutine) = self.coroutine.take() else { return };
         // SAFETY: nothing refers to the fiber's native frames. What they own leaks, which is safe;
         // unwinding them is not, since generated code cannot be unwound.
-        self.coroutine.iter_mut().for_each(|coroutine| unsafe { coroutine.force_reset() });
+        unsafe { coroutine.force_reset() };
+        self.release_stacks(coroutine.into_stack());
     }
 }
 
@@ -148,6 +155,15 @@ impl Fiber {
     /// The fiber that this one has resumed, and waits for.
     pub fn resumed(&self) -> Option<Native<Self>> {
         self.resumed
+    }
+
+    fn release_stacks(&mut self, native: DefaultStack) {
+        let stack = std::mem::take(&mut self.stack);
+        SPARE.with_borrow_mut(|spare| {
+            if self.base.is_some() && spare.len() < SPARE_STACKS {
+                spare.push((native, stack));
+            }
+        });
     }
 
     fn take_stacks(&mut self, native: &DefaultStack, stack: Vec<Value>, sizes: &Sizes) {
@@ -241,11 +257,9 @@ impl Vm {
     fn retire(&mut self, fiber: Native<Fiber>, native: DefaultStack) -> Native<Fiber> {
         let state = fiber.get_mut(self);
         state.finished = true;
-        let (stack, resumer, base) = (std::mem::take(&mut state.stack), state.resumer.take(), state.base);
+        state.release_stacks(native);
+        let (resumer, base) = (state.resumer.take(), state.base);
         let Some(base) = base else { return resumer.expect("a thread names its successor") };
-        if self.fibers.spare.len() < SPARE_STACKS {
-            self.fibers.spare.push((native, stack));
-        }
         let innermost = || std::iter::successors(Some(base), |fiber| fiber.get(self).resumed).last();
         let next = resumer.or_else(innermost).unwrap_or(base);
         next.get_mut(self).resumed = None;
@@ -267,7 +281,7 @@ impl Vm {
         let state = fiber.get(self);
         let Some((body, argument)) = state.body else { raise!(self, FIBER_ERROR, "uninitialized Fiber") };
         let (sizes, spare) =
-            if state.base.is_some() { (&OTHER, self.fibers.spare.pop()) } else { (&THREAD, None) };
+            if state.base.is_some() { (&OTHER, SPARE.with_borrow_mut(Vec::pop)) } else { (&THREAD, None) };
         let stacks = spare.map_or_else(|| new_stacks(sizes), Ok);
         let (native, stack) = stacks
             .map_err(|cause| error!(self, FIBER_ERROR, "can't allocate machine stack to fiber: {cause}"))?;
