@@ -193,9 +193,9 @@ class Date
 
   def strftime(format = "%F")
     whole = @seconds.floor
-    fraction = whole == @seconds ? "" : ((@seconds - whole) * 10**30).floor.to_s.rjust(30, "0")
-    numbers = [*@civil, yday, wday, cwyear, cweek, whole, instant.floor - UNIX_EPOCH * DAY, @offset]
-    format_fields(format, numbers, fraction, zone)
+    nanosecond, finer = ((@seconds - whole) * 1_000_000_000).divmod(1)
+    numbers = [*@civil, yday, wday, cwyear, cweek, whole, instant.floor - UNIX_EPOCH * DAY, @offset, nanosecond]
+    format_fields(format, numbers, finer == 0 ? "" : (finer * 10**30).floor.to_s.rjust(30, "0"), zone)
   end
 
   def to_s = format("%.4d-%02d-%02d", *@civil).force_encoding(Encoding::US_ASCII)

@@ -31,7 +31,7 @@ pub(crate) fn checked<T: PartialEq + From<i8>>(result: T) -> std::io::Result<T> 
     if result == T::from(-1) { Err(std::io::Error::last_os_error()) } else { Ok(result) }
 }
 
-pub(crate) fn errno(vm: &mut Vm, number: i32, context: &str) -> Error {
+pub(crate) fn errno(vm: &Vm, number: i32, context: &str) -> Error {
     os_error(vm, &std::io::Error::from_raw_os_error(number), context)
 }
 

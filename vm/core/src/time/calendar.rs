@@ -12,9 +12,9 @@ const DAY: i128 = 86_400;
 const NEAR_CYCLES: i128 = 15;
 
 /// A moment that `jiff` can hold, and how many cycles later `seconds` is.
-fn nearby(seconds: i128) -> (Timestamp, i128) {
-    let cycles = seconds / CYCLE_SECONDS;
-    let cycles = cycles - cycles.clamp(-NEAR_CYCLES, NEAR_CYCLES);
+pub(super) fn nearby(seconds: i128) -> (Timestamp, i128) {
+    let near = NEAR_CYCLES * CYCLE_SECONDS;
+    let cycles = if seconds.abs() < near { 0 } else { (seconds - near * seconds.signum()) / CYCLE_SECONDS };
     (Timestamp::from_second((seconds - cycles * CYCLE_SECONDS) as i64).expect("it is within range"), cycles)
 }
 
@@ -49,12 +49,6 @@ pub(super) fn start_of_month(year: i128, month: i8) -> Option<i128> {
     let first = Date::new(year.rem_euclid(CYCLE_YEARS) as i16, month, 1).ok()?;
     let since: SignedDuration = first.duration_since(jiff::civil::date(1970, 1, 1));
     year.div_euclid(CYCLE_YEARS).checked_mul(CYCLE_SECONDS)?.checked_add(since.as_secs().into())
-}
-
-/// The offset, abbreviation and whether it is summer time, in `zone` at `seconds` after the epoch.
-pub(super) fn rule_at(zone: &TimeZone, seconds: i128) -> (i32, superrb_runtime::Symbol, bool) {
-    let rule = zone.to_offset_info(nearby(seconds).0);
-    (rule.offset().seconds(), superrb_runtime::Symbol::new(rule.abbreviation()), rule.dst().is_dst())
 }
 
 /// The offset at which `zone`'s clocks show `seconds`. Where they do so twice, it is the first unless `later`.

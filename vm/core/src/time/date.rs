@@ -11,7 +11,7 @@ pub(crate) fn install(vm: &mut Vm) -> Result<()> {
     Ok(())
 }
 
-fn format(vm: &mut Vm, _: Value, template: Str, numbers: Array, fraction: Str, zone: Str) -> Result<Str> {
+fn format(vm: &mut Vm, _: Value, template: Str, numbers: Array, finer_digits: Str, zone: Str) -> Result<Str> {
     let mut numbers = numbers
         .iter()
         .map(|number| vm.convert(number).map(|Wide(number)| number))
@@ -29,8 +29,9 @@ fn format(vm: &mut Vm, _: Value, template: Str, numbers: Array, fraction: Str, z
         second_of_day: (next() as u32).into(),
         epoch_seconds: next(),
         offset: (next() as i32).into(),
-        fraction: fraction.lossy(vm).into_owned(),
-        zone: zone.lossy(vm).into_owned(),
+        nanosecond: (next() as u32).into(),
+        finer_digits: finer_digits.lossy(vm).into_owned(),
+        zone: zone.bytes(vm).to_vec().into(),
         is_utc: false,
         is_date: true,
     };

@@ -25,7 +25,7 @@ enum Zone {
     Uninitialized,
     Utc,
     Local {
-        abbreviation: Symbol,
+        abbreviation: &'static [u8],
         is_summer: bool,
     },
     /// An offset, with nil or with the object that stands for its zone.
@@ -78,7 +78,11 @@ impl FromValue for Wide {
 }
 
 #[derive(Default)]
-struct LocalZone(Option<TimeZone>);
+struct LocalZone {
+    rules: Option<TimeZone>,
+    /// The last abbreviation, kept so that it need not be interned again.
+    abbreviation: &'static [u8],
+}
 
 impl NativeData for LocalZone {
     fn type_name() -> &'static str {
@@ -88,22 +92,30 @@ impl NativeData for LocalZone {
     fn trace(&self, _: &mut Tracer) {}
 }
 
-/// The zone that `TZ` names, or else the system's.
-fn local_zone(vm: &mut Vm) -> &TimeZone {
-    vm.state::<LocalZone>().get_mut(vm).0.get_or_insert_with(|| {
-        // `jiff` keeps its answer for minutes, and a program may set `TZ` at any time.
-        let zone = match std::env::var("TZ") {
-            Ok(name) => TimeZone::posix(&name).or_else(|_| TimeZone::get(name.trim_start_matches(':'))).ok(),
-            Err(_) => {
-                std::fs::read("/etc/localtime").ok().and_then(|rules| TimeZone::tzif("Local", &rules).ok())
-            }
-        };
-        zone.unwrap_or(TimeZone::UTC)
-    })
+impl LocalZone {
+    fn of(vm: &mut Vm) -> &mut Self {
+        vm.state::<Self>().get_mut(vm)
+    }
+
+    /// The zone that `TZ` names, or else the system's.
+    fn rules(&mut self) -> &TimeZone {
+        self.rules.get_or_insert_with(|| {
+            // `jiff` keeps its own answer for minutes, and a program may set `TZ` at any time.
+            let zone = match std::env::var("TZ") {
+                Ok(name) => {
+                    TimeZone::posix(&name).or_else(|_| TimeZone::get(name.trim_start_matches(':'))).ok()
+                }
+                Err(_) => std::fs::read("/etc/localtime")
+                    .ok()
+                    .and_then(|rules| TimeZone::tzif("Local", &rules).ok()),
+            };
+            zone.unwrap_or(TimeZone::UTC)
+        })
+    }
 }
 
 pub(crate) fn forget_local_zone(vm: &mut Vm) {
-    vm.state::<LocalZone>().get_mut(vm).0 = None;
+    LocalZone::of(vm).rules = None;
 }
 
 pub(crate) fn local_time(vm: &mut Vm, seconds: i64, nanoseconds: i64) -> Value {
@@ -111,10 +123,24 @@ pub(crate) fn local_time(vm: &mut Vm, seconds: i64, nanoseconds: i64) -> Value {
     *Native::new(vm, vm.class(ClassId::TIME), moment)
 }
 
+/// The whole seconds and the nanoseconds after them. Division is far quicker in one word.
+fn split(nanoseconds: i128) -> (i128, i64) {
+    match i64::try_from(nanoseconds) {
+        Ok(near) => (near.div_euclid(SECOND as i64).into(), near.rem_euclid(SECOND as i64)),
+        Err(_) => (nanoseconds.div_euclid(SECOND), nanoseconds.rem_euclid(SECOND) as i64),
+    }
+}
+
 impl Moment {
     fn local(vm: &mut Vm, nanoseconds: i128, excess: Value) -> Self {
-        let (offset, abbreviation, is_summer) =
-            calendar::rule_at(local_zone(vm), nanoseconds.div_euclid(SECOND));
+        let local = LocalZone::of(vm);
+        let mut abbreviation = local.abbreviation;
+        let rule = local.rules().to_offset_info(calendar::nearby(split(nanoseconds).0).0);
+        if rule.abbreviation().as_bytes() != abbreviation {
+            abbreviation = Symbol::new(rule.abbreviation()).bytes();
+        }
+        let (offset, is_summer) = (rule.offset().seconds(), rule.dst().is_dst());
+        local.abbreviation = abbreviation;
         Self { nanoseconds, excess, offset, zone: Zone::Local { abbreviation, is_summer } }
     }
 
@@ -123,11 +149,11 @@ impl Moment {
     }
 
     fn seconds(self) -> i128 {
-        self.nanoseconds.div_euclid(SECOND)
+        split(self.nanoseconds).0
     }
 
     fn nanosecond(self) -> i64 {
-        self.nanoseconds.rem_euclid(SECOND) as i64
+        split(self.nanoseconds).1
     }
 
     fn civil(self) -> Civil {
@@ -137,7 +163,7 @@ impl Moment {
     fn zone_name(self, vm: &Vm) -> Value {
         match self.zone {
             Zone::Fixed(object) => object,
-            Zone::Local { abbreviation, .. } => *Str::encoded(vm, abbreviation.bytes(), Encoding::UsAscii),
+            Zone::Local { abbreviation, .. } => *Str::encoded(vm, abbreviation, Encoding::UsAscii),
             _ => *Str::encoded(vm, b"UTC", Encoding::UsAscii),
         }
     }
@@ -209,12 +235,12 @@ pub(crate) fn install(vm: &mut Vm) {
             .ok_or_else(|| error!(vm, RANGE_ERROR, "out of Time range"))
     })
     .private("__local_offset", |vm: &mut Vm, _: Value, Wide(seconds): Wide, later: bool| {
-        calendar::offset_for(local_zone(vm), seconds, later)
+        calendar::offset_for(LocalZone::of(vm).rules(), seconds, later)
     });
 }
 
 fn now(vm: &mut Vm, class: Module, keywords: Keywords) -> Result {
-    let [zone] = keywords.only(vm, ["in"])?;
+    let [zone] = if keywords.0.is_some() { keywords.only(vm, ["in"])? } else { [None] };
     let moment = Moment::now(vm);
     let time = *Native::new(vm, class, moment);
     zone.and_then(Value::non_nil).map_or(Ok(time), |zone| vm.call(time, symbol!("__show_in"), &[zone]))
@@ -295,14 +321,15 @@ fn subtract(vm: &mut Vm, this: Time, other: Value) -> Result {
 
 fn format(vm: &mut Vm, time: Value, template: Str) -> Result<Str> {
     let this: Moment = vm.convert(time)?;
-    let mut fraction = format!("{:09}", this.nanosecond());
-    if !this.excess.is_nil() {
-        let digits = vm.call(time, symbol!("__excess_digits"), &[])?;
-        fraction += &vm.to_s(digits)?.lossy(vm);
-    }
+    let mut ask = |name| {
+        vm.call(time, name, &[]).and_then(|text| vm.to_s(text)).map(|text| text.lossy(vm).into_owned())
+    };
+    let finer_digits = if this.excess.is_nil() { String::new() } else { ask(symbol!("__excess_digits"))? };
     let zone = match this.zone {
-        Zone::Fixed(object) if object.truthy() => vm.call(time, symbol!("__abbreviation"), &[])?,
-        _ => this.zone_name(vm),
+        Zone::Fixed(Value::NIL) => b"".into(),
+        Zone::Fixed(_) => ask(symbol!("__abbreviation"))?.into_bytes().into(),
+        Zone::Local { abbreviation, .. } => abbreviation.into(),
+        _ => b"UTC".into(),
     };
     let civil = this.civil();
     let ((commercial_year, commercial_week), near) = (civil.commercial_week(), civil.near);
@@ -317,10 +344,11 @@ fn format(vm: &mut Vm, time: Value, template: Str) -> Result<Str> {
         second_of_day: i64::from(near.hour()) * 3600
             + i64::from(near.minute()) * 60
             + i64::from(near.second()),
-        fraction,
+        nanosecond: this.nanosecond(),
+        finer_digits,
         epoch_seconds: this.seconds(),
         offset: this.offset.into(),
-        zone: zone.cast::<Str>().map(|zone| zone.lossy(vm).into_owned()).unwrap_or_default(),
+        zone,
         is_utc: matches!(this.zone, Zone::Utc),
         is_date: false,
     };

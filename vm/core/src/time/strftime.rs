@@ -1,5 +1,7 @@
 //! `strftime`, for `Time` and for `Date`.
 
+use std::borrow::Cow;
+
 use superrb_runtime::{Result, Str, Vm};
 
 const MONTHS: [&str; 12] = [
@@ -31,11 +33,12 @@ pub(crate) struct Fields {
     pub commercial_year: i128,
     pub commercial_week: i64,
     pub second_of_day: i64,
-    /// The decimal digits of the fraction of a second, as many as are known.
-    pub fraction: String,
+    pub nanosecond: i64,
+    /// The decimal digits of any part of a nanosecond.
+    pub finer_digits: String,
     pub epoch_seconds: i128,
     pub offset: i64,
-    pub zone: String,
+    pub zone: Cow<'static, [u8]>,
     pub is_utc: bool,
     /// Whether `%Q` and `%+` are known, as they are to `Date`.
     pub is_date: bool,
@@ -43,7 +46,7 @@ pub(crate) struct Fields {
 
 #[derive(Default)]
 struct Flags {
-    padding: Option<char>,
+    padding: Option<u8>,
     unpadded: bool,
     upper: bool,
     swap_case: bool,
@@ -51,41 +54,56 @@ struct Flags {
     colons: usize,
 }
 
-impl Flags {
-    fn number(&self, number: impl Into<i128>, width: usize, padding: char) -> String {
-        let (number, width) = (number.into(), if self.unpadded { 0 } else { self.width.unwrap_or(width) });
-        let digits = number.unsigned_abs().to_string();
-        signed(if number < 0 { "-" } else { "" }, &digits, width, self.padding.unwrap_or(padding))
-    }
-
-    fn text(&self, text: &str) -> String {
-        let text = match (self.swap_case, text.bytes().any(|byte| byte.is_ascii_lowercase())) {
-            (true, false) => text.to_lowercase(),
-            _ if self.upper || self.swap_case => text.to_uppercase(),
-            _ => text.to_owned(),
-        };
-        signed("", &text, self.width.filter(|_| !self.unpadded).unwrap_or(0), self.padding.unwrap_or(' '))
-    }
+/// What a directive stands for, before its flags apply.
+enum Piece<'a> {
+    /// With its usual width and padding.
+    Number(i128, usize, u8),
+    Text(&'a [u8]),
+    Composite(&'static str),
+    /// With its usual number of digits.
+    Fraction(usize),
+    /// The sign, the hours, and what follows them.
+    Offset(&'static str, i64, String),
 }
 
 /// Zeroes go after the sign, and spaces before it.
-fn signed(sign: &str, text: &str, width: usize, padding: char) -> String {
-    let fill = padding.to_string().repeat(width.saturating_sub(sign.len() + text.len()));
-    if padding == '0' { [sign, &fill, text] } else { [&fill, sign, text] }.concat()
+fn write_padded(output: &mut Vec<u8>, sign: &str, text: &[u8], width: usize, padding: u8) {
+    let (before, after) = if padding == b'0' { (sign, "") } else { ("", sign) };
+    output.extend(before.bytes());
+    output.extend(std::iter::repeat_n(padding, width.saturating_sub(sign.len() + text.len())));
+    output.extend(after.bytes());
+    output.extend_from_slice(text);
+}
+
+impl Flags {
+    /// Pads and recases the text that `output` has from `start` on.
+    fn adjust_text(&self, output: &mut Vec<u8>, start: usize) {
+        let text = &mut output[start..];
+        if self.swap_case && !text.iter().any(u8::is_ascii_lowercase) {
+            text.make_ascii_lowercase();
+        } else if self.upper || self.swap_case {
+            text.make_ascii_uppercase();
+        }
+        if let Some(missing) =
+            self.width.filter(|_| !self.unpadded).and_then(|width| width.checked_sub(text.len()))
+        {
+            output.splice(start..start, std::iter::repeat_n(self.padding.unwrap_or(b' '), missing));
+        }
+    }
 }
 
 impl Fields {
-    pub fn format(&self, vm: &mut Vm, template: Str) -> Result<Str> {
-        match self.expand(template.bytes(vm)) {
-            Some(text) => Ok(Str::encoded(vm, &text, template.encoding())),
-            None => Err(crate::io::errno(vm, libc::ERANGE, &template.lossy(vm).into_owned())),
+    pub fn format(&self, vm: &Vm, template: Str) -> Result<Str> {
+        let mut output = Vec::with_capacity(64);
+        match self.expand(&mut output, template.bytes(vm)) {
+            Some(()) => Ok(Str::encoded(vm, &output, template.encoding())),
+            None => Err(crate::io::errno(vm, libc::ERANGE, &template.lossy(vm))),
         }
     }
 
     /// `None` if a width is too great.
-    fn expand(&self, mut template: &[u8]) -> Option<Vec<u8>> {
-        let mut output = Vec::with_capacity(2 * template.len() + 16);
-        while let Some(start) = memchr::memchr(b'%', template) {
+    fn expand(&self, output: &mut Vec<u8>, mut template: &[u8]) -> Option<()> {
+        while let Some(start) = template.iter().position(|&byte| byte == b'%') {
             output.extend_from_slice(&template[..start]);
             let (mut flags, mut rest) = (Flags::default(), &template[start + 1..]);
             while let [byte, after @ ..] = rest {
@@ -96,8 +114,8 @@ impl Fields {
                                 .filter(|&width| width <= WIDEST)?,
                         );
                     }
-                    b'0' => flags.padding = Some('0'),
-                    b'_' => flags.padding = Some(' '),
+                    b'0' => flags.padding = Some(b'0'),
+                    b'_' => flags.padding = Some(b' '),
                     b'-' => flags.unpadded = true,
                     b'^' => flags.upper = true,
                     b'#' => flags.swap_case = true,
@@ -108,92 +126,131 @@ impl Fields {
                 }
                 rest = after;
             }
-            let text = rest.first().and_then(|&conversion| self.convert(conversion, flags));
-            output.extend_from_slice(text.as_deref().unwrap_or("%").as_bytes());
-            template = if text.is_some() { &rest[1..] } else { &template[start + 1..] };
+            if let Some(piece) = rest.first().and_then(|&conversion| self.piece(conversion, &flags)) {
+                self.write(output, piece, flags)?;
+                template = &rest[1..];
+            } else {
+                output.push(b'%');
+                template = &template[start + 1..];
+            }
         }
         output.extend_from_slice(template);
-        Some(output)
+        Some(())
     }
 
-    fn convert(&self, conversion: u8, mut flags: Flags) -> Option<String> {
-        let (hour, month, weekday) = (
-            self.second_of_day / 3600,
-            MONTHS.get((self.month - 1) as usize)?,
-            WEEKDAYS.get(self.weekday as usize)?,
-        );
-        let two_digits = |number: i64| flags.number(number, 2, '0');
-        let year = |year: i128| flags.number(year, 4 + usize::from(year < 0), '0');
+    fn write(&self, output: &mut Vec<u8>, piece: Piece, flags: Flags) -> Option<()> {
+        let start = output.len();
+        match piece {
+            Piece::Number(number, width, padding) => {
+                let width = if flags.unpadded { 0 } else { flags.width.unwrap_or(width) };
+                let (size, mut buffer) = (number.unsigned_abs(), itoa::Buffer::new());
+                let digits = if let Ok(small) = u32::try_from(size) {
+                    buffer.format(small)
+                } else {
+                    buffer.format(size)
+                };
+                write_padded(
+                    output,
+                    if number < 0 { "-" } else { "" },
+                    digits.as_bytes(),
+                    width,
+                    flags.padding.unwrap_or(padding),
+                );
+            }
+            Piece::Text(text) => {
+                output.extend_from_slice(text);
+                flags.adjust_text(output, start);
+            }
+            Piece::Composite(template) => {
+                self.expand(output, template.as_bytes())?;
+                Flags { swap_case: false, unpadded: false, ..flags }.adjust_text(output, start);
+            }
+            Piece::Fraction(count) => {
+                write_padded(output, "", itoa::Buffer::new().format(self.nanosecond).as_bytes(), 9, b'0');
+                output.extend(self.finer_digits.bytes());
+                output.resize(start + flags.width.unwrap_or(count), b'0');
+            }
+            Piece::Offset(sign, hours, tail) => {
+                let width = flags.width.unwrap_or(0).max(tail.len() + 3);
+                write_padded(
+                    output,
+                    sign,
+                    format!("{hours}{tail}").as_bytes(),
+                    width,
+                    flags.padding.unwrap_or(b'0'),
+                );
+            }
+        }
+        Some(())
+    }
+
+    fn piece(&self, conversion: u8, flags: &Flags) -> Option<Piece<'_>> {
+        use Piece::{Composite, Fraction, Number, Text};
+        let hour = self.second_of_day / 3600;
+        let month = || MONTHS.get((self.month - 1) as usize).map(|name| name.as_bytes());
+        let weekday = || WEEKDAYS.get(self.weekday as usize).map(|name| name.as_bytes());
+        let two_digits = |number: i64| Number(number.into(), 2, b'0');
+        let spaced = |number: i64| Number(number.into(), 2, b' ');
+        let year = |year: i128| Number(year, 4 + usize::from(year < 0), b'0');
         let week = |first_weekday: i64| {
             two_digits((self.day_of_year + 6 - (self.weekday - first_weekday).rem_euclid(7)) / 7)
         };
-        let composite = match conversion {
-            b'z' => return self.zone_offset(&flags),
-            _ if flags.colons > 0 => return None,
-            b'c' => "%a %b %e %H:%M:%S %Y",
-            b'D' | b'x' => "%m/%d/%y",
-            b'F' => "%Y-%m-%d",
-            b'T' | b'X' => "%H:%M:%S",
-            b'R' => "%H:%M",
-            b'r' => "%I:%M:%S %p",
-            b'v' => "%e-%^b-%Y",
-            b'+' if self.is_date => "%a %b %e %H:%M:%S %Z %Y",
-            _ => "",
-        };
         Some(match conversion {
-            _ if !composite.is_empty() => {
-                (flags.swap_case, flags.unpadded) = (false, false);
-                flags.text(&String::from_utf8_lossy(&self.expand(composite.as_bytes())?))
-            }
+            b'z' => self.zone_offset(flags)?,
+            _ if flags.colons > 0 => return None,
+            b'c' => Composite("%a %b %e %H:%M:%S %Y"),
+            b'D' | b'x' => Composite("%m/%d/%y"),
+            b'F' => Composite("%Y-%m-%d"),
+            b'T' | b'X' => Composite("%H:%M:%S"),
+            b'R' => Composite("%H:%M"),
+            b'r' => Composite("%I:%M:%S %p"),
+            b'v' => Composite("%e-%^b-%Y"),
+            b'+' if self.is_date => Composite("%a %b %e %H:%M:%S %Z %Y"),
             b'Y' => year(self.year),
             b'G' => year(self.commercial_year),
-            b'C' => flags.number(self.year.div_euclid(100), 2, '0'),
-            b'y' => two_digits(self.year.rem_euclid(100) as i64),
-            b'g' => two_digits(self.commercial_year.rem_euclid(100) as i64),
+            b'C' => Number(self.year.div_euclid(100), 2, b'0'),
+            b'y' => Number(self.year.rem_euclid(100), 2, b'0'),
+            b'g' => Number(self.commercial_year.rem_euclid(100), 2, b'0'),
             b'm' => two_digits(self.month),
-            b'B' => flags.text(month),
-            b'b' | b'h' => flags.text(&month[..3]),
+            b'B' => Text(month()?),
+            b'b' | b'h' => Text(&month()?[..3]),
             b'd' => two_digits(self.day),
-            b'e' => flags.number(self.day, 2, ' '),
-            b'j' => flags.number(self.day_of_year, 3, '0'),
+            b'e' => spaced(self.day),
+            b'j' => Number(self.day_of_year.into(), 3, b'0'),
             b'H' => two_digits(hour),
-            b'k' => flags.number(hour, 2, ' '),
+            b'k' => spaced(hour),
             b'I' => two_digits((hour + 11) % 12 + 1),
-            b'l' => flags.number((hour + 11) % 12 + 1, 2, ' '),
-            b'p' => flags.text(if hour < 12 { "AM" } else { "PM" }),
-            b'P' => flags.text(if hour < 12 { "am" } else { "pm" }),
+            b'l' => spaced((hour + 11) % 12 + 1),
+            b'p' => Text(if hour < 12 { b"AM" } else { b"PM" }),
+            b'P' => Text(if hour < 12 { b"am" } else { b"pm" }),
             b'M' => two_digits(self.second_of_day / 60 % 60),
             b'S' => two_digits(self.second_of_day % 60),
-            b'L' => self.digits(flags.width.unwrap_or(3)),
-            b'N' => self.digits(flags.width.unwrap_or(9)),
-            b's' => flags.number(self.epoch_seconds, 1, '0'),
-            b'Q' if self.is_date => flags.number(
-                self.epoch_seconds.checked_mul(1000)? + self.digits(3).parse::<i128>().ok()?,
+            b'L' => Fraction(3),
+            b'N' => Fraction(9),
+            b's' => Number(self.epoch_seconds, 1, b'0'),
+            b'Q' if self.is_date => Number(
+                self.epoch_seconds.checked_mul(1000)? + i128::from(self.nanosecond / 1_000_000),
                 1,
-                '0',
+                b'0',
             ),
-            b'A' => flags.text(weekday),
-            b'a' => flags.text(&weekday[..3]),
-            b'u' => flags.number((self.weekday + 6) % 7 + 1, 1, '0'),
-            b'w' => flags.number(self.weekday, 1, '0'),
+            b'A' => Text(weekday()?),
+            b'a' => Text(&weekday()?[..3]),
+            b'u' => Number(((self.weekday + 6) % 7 + 1).into(), 1, b'0'),
+            b'w' => Number(self.weekday.into(), 1, b'0'),
             b'U' => week(0),
             b'W' => week(1),
             b'V' => two_digits(self.commercial_week),
-            b'Z' => flags.text(&self.zone),
-            b'n' => flags.text("\n"),
-            b't' => flags.text("\t"),
-            b'%' => flags.text("%"),
+            b'Z' => Text(&self.zone),
+            b'n' => Text(b"\n"),
+            b't' => Text(b"\t"),
+            b'%' => Text(b"%"),
             _ => return None,
         })
     }
 
-    fn digits(&self, count: usize) -> String {
-        self.fraction.chars().chain(std::iter::repeat('0')).take(count).collect()
-    }
-
-    fn zone_offset(&self, flags: &Flags) -> Option<String> {
+    fn zone_offset(&self, flags: &Flags) -> Option<Piece<'_>> {
         let size = self.offset.abs();
-        let (hours, minutes, seconds) = (size / 3600, size / 60 % 60, size % 60);
+        let (minutes, seconds) = (size / 60 % 60, size % 60);
         let tail = match flags.colons {
             0 => format!("{minutes:02}"),
             3 if size % 3600 == 0 => String::new(),
@@ -203,7 +260,6 @@ impl Fields {
             _ => return None,
         };
         let sign = if self.offset < 0 || self.is_utc && flags.unpadded { "-" } else { "+" };
-        let width = flags.width.unwrap_or(0).max(tail.len() + 3);
-        Some(signed(sign, &format!("{hours}{tail}"), width, flags.padding.unwrap_or('0')))
+        Some(Piece::Offset(sign, size / 3600, tail))
     }
 }
