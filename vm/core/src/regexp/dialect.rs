@@ -17,6 +17,8 @@ pub struct Translation {
     /// The encoding that its characters beyond ASCII are in, if it has any.
     pub demands: Option<Encoding>,
     pub has_property: bool,
+    /// Whether it asks the case or the kind of characters beyond ASCII.
+    pub classifies: bool,
     /// Whether it has `\G`.
     pub has_search_anchor: bool,
     /// Whether it has a back reference or a call, which no finite automaton can match.
@@ -109,6 +111,9 @@ impl<'a> Translator<'a> {
         if outside && ASSERTIONS.iter().any(|assertion| self.rest.starts_with(assertion.as_bytes())) {
             self.anchor = Some(start);
         }
+        self.result.classifies |= self.mode.ignore_case
+            || self.mode.unicode
+            || matches!(self.rest, [b'[', b':', ..] | [b'\\', b'b' | b'B' | b'p' | b'P', ..]);
         match *self.rest {
             [b'\\', ..] => self.escape()?,
             [0x80..=0xff, ..] => {

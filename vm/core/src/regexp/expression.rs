@@ -3,10 +3,11 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use superrb_bytecode::Form;
 use superrb_runtime::Encoding;
 
 use super::dialect::{Translation, translate};
-use super::oniguruma::{Name, Program};
+use super::oniguruma::{Name, Program, has_tables};
 use super::shortcut::Shortcut;
 use super::{FIXED_ENCODING, MATCH_OPTIONS, NO_ENCODING};
 
@@ -66,6 +67,10 @@ impl Expression {
     }
 
     fn compile(&self, encoding: Encoding) -> Result<Rc<Program>, String> {
+        // Where every byte is a character, tables are needed only to tell what kind of character it is.
+        let bytes_will_do =
+            encoding.form() == Form::Byte && !self.translation.classifies && !has_tables(encoding);
+        let encoding = if bytes_will_do { Encoding::Binary } else { encoding };
         Program::new(&self.translation.pattern(encoding), self.options & MATCH_OPTIONS, encoding).map(Rc::new)
     }
 

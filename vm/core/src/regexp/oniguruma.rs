@@ -55,15 +55,15 @@ fn tables(encoding: Encoding) -> Option<sys::OnigEncoding> {
         Big5 => OnigEncodingBIG5,
         Koi8R => OnigEncodingKOI8_R,
         Windows1251 => OnigEncodingCP1251,
-        Iso8859_1 | Windows1252 => OnigEncodingISO_8859_1,
+        Iso8859_1 => OnigEncodingISO_8859_1,
         Iso8859_2 => OnigEncodingISO_8859_2,
         Iso8859_3 => OnigEncodingISO_8859_3,
         Iso8859_4 => OnigEncodingISO_8859_4,
         Iso8859_5 => OnigEncodingISO_8859_5,
-        Iso8859_6 | Windows1256 => OnigEncodingISO_8859_6,
+        Iso8859_6 => OnigEncodingISO_8859_6,
         Iso8859_7 => OnigEncodingISO_8859_7,
-        Iso8859_8 | Windows1255 => OnigEncodingISO_8859_8,
-        Iso8859_9 | Windows1254 => OnigEncodingISO_8859_9,
+        Iso8859_8 => OnigEncodingISO_8859_8,
+        Iso8859_9 => OnigEncodingISO_8859_9,
         Iso8859_10 => OnigEncodingISO_8859_10,
         Iso8859_11 | Tis620 => OnigEncodingISO_8859_11,
         Iso8859_13 => OnigEncodingISO_8859_13,
@@ -71,6 +71,10 @@ fn tables(encoding: Encoding) -> Option<sys::OnigEncoding> {
         Iso8859_15 => OnigEncodingISO_8859_15,
         Iso8859_16 => OnigEncodingISO_8859_16,
     }
+}
+
+pub fn has_tables(encoding: Encoding) -> bool {
+    tables(encoding).is_some()
 }
 
 /// Oniguruma's Ruby syntax, adjusted to what [`dialect`](super::dialect) writes.

@@ -4,6 +4,7 @@ use superrb_runtime::{ClassId, Encoding, Result, Str, Unfrozen, Vm};
 
 use super::text::Character;
 use super::{Text, build};
+use crate::encoding::repertoire::Repertoire;
 
 pub fn install(vm: &Vm) {
     vm.builtins(ClassId::STRING)
@@ -32,7 +33,11 @@ enum Step {
 }
 
 fn class_of(encoding: Encoding, code: u32) -> Option<Class> {
-    match char::from_u32(code).filter(|letter| letter.is_ascii() || encoding.is_unicode())? {
+    let letter = match u8::try_from(code) {
+        Ok(ascii @ ..0x80) => ascii.into(),
+        _ => Repertoire::of(encoding)?.read(&encoding.encode(code)?)?,
+    };
+    match letter {
         letter if letter.is_alphabetic() => Some(Class::Letter),
         digit if digit.is_ascii_digit() => Some(Class::Digit),
         _ => None,
@@ -43,7 +48,7 @@ fn class_of(encoding: Encoding, code: u32) -> Option<Class> {
 fn step_alphanumeric(encoding: Encoding, code: u32) -> Option<Step> {
     let class = class_of(encoding, code)?;
     let belongs = |code: &u32| class_of(encoding, *code) == Some(class);
-    if let Some(next) = [code + 1, code + 2].into_iter().find(belongs) {
+    if let Some(next) = [1, 2].map(|step| code.saturating_add(step)).into_iter().find(belongs) {
         return Some(Step::To(next));
     }
     let first = (0..code).rev().take_while(belongs).last()?;
