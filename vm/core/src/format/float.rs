@@ -47,26 +47,36 @@ pub(super) fn numeral(number: f64, conversion: u8, style: Style) -> Numeral {
     numeral
 }
 
-/// Ruby takes a number that is within a few rounding errors of a tie, as 2.675 is at two places, to
-/// be one, and rounds it to even. This does so, and leaves any other number alone.
-fn settle_tie(magnitude: f64, places: i64) -> f64 {
-    let scale = 10_f64.powi(places.clamp(-300, 300) as i32);
-    let scaled = magnitude * scale;
-    if !(1.0..1e14).contains(&scaled) || places.abs() > 300 {
-        return magnitude;
-    }
-    let leading_unit = 10_u64.pow((scaled as u64).ilog10()) as f64;
-    let is_tie = (scaled.fract() - 0.5).abs() <= (2.0 * scaled + 7.0 * leading_unit) * f64::EPSILON;
-    if is_tie { (scaled.trunc() + 0.5).round_ties_even() / scale } else { magnitude }
+/// How many units of the last place a number rounds to, if a float can tell. Ruby takes a number that is
+/// within a few rounding errors of a tie, as 2.675 is at two places, to be one, and rounds it to even.
+fn units(magnitude: f64, places: i64) -> Option<u64> {
+    /// Floats hold the powers of ten up to this one exactly.
+    const EXACT_POWER: i64 = 22;
+    let scaled = (places.abs() <= EXACT_POWER).then(|| magnitude * 10_f64.powi(places as i32))?;
+    let whole = (1.0..1e14).contains(&scaled).then_some(scaled as u64)?;
+    let (excess, leading_unit) = (scaled - whole as f64 - 0.5, 10_u64.pow(whole.ilog10()) as f64);
+    let is_tie = excess.abs() <= (2.0 * scaled + 7.0 * leading_unit) * f64::EPSILON;
+    Some(whole + u64::from(if is_tie { whole % 2 == 1 } else { excess > 0.0 }))
+}
+
+/// The digits of a count of units, as a number with `places` after its point.
+fn with_point(digits: &str, places: usize) -> String {
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
+    let zeros = "0".repeat(places - fraction.len());
+    [if whole.is_empty() { "0" } else { whole }, if places > 0 { "." } else { "" }, &zeros, fraction].concat()
 }
 
 fn fixed(magnitude: f64, places: usize) -> String {
-    let magnitude = settle_tie(magnitude, places as i64);
+    if let Some(units) = units(magnitude, places as i64) {
+        return with_point(itoa::Buffer::new().format(units), places);
+    }
     format!("{magnitude:.*}", places.min(EXACT_DIGITS)) + &"0".repeat(places.saturating_sub(EXACT_DIGITS))
 }
 
 fn scientific(magnitude: f64, places: usize) -> (String, i32) {
-    let magnitude = settle_tie(magnitude, (places as i64).saturating_sub(magnitude.log10().floor() as i64));
+    let shift = places as i64 - magnitude.max(f64::MIN_POSITIVE).log10().floor() as i64;
+    let magnitude =
+        units(magnitude, shift).map_or(magnitude, |units| units as f64 / 10_f64.powi(shift as i32));
     let text = format!("{magnitude:.*e}", places.min(EXACT_DIGITS));
     let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
     (mantissa.to_owned() + &"0".repeat(places.saturating_sub(EXACT_DIGITS)), exponent.parse().unwrap_or(0))
@@ -98,10 +108,6 @@ pub(super) fn exact(numerator: &IBig, denominator: &IBig, style: Style) -> Numer
         (style.precision.unwrap_or(DEFAULT_PRECISION), denominator.unsigned_abs().max(UBig::ONE));
     let scaled =
         (numerator.unsigned_abs() * UBig::from(10_u8).pow(places) + (&denominator >> 1)) / denominator;
-    let mut digits = scaled.to_string();
-    digits.insert_str(0, &"0".repeat((places + 1).saturating_sub(digits.len())));
-    if places > 0 {
-        digits.insert(digits.len() - places, '.');
-    }
+    let digits = with_point(&scaled.to_string(), places);
     Numeral { prefix: style.sign(*numerator < IBig::ZERO).into(), digits, filler: Some(b'0') }
 }

@@ -106,6 +106,12 @@ pub(crate) fn parse_integer(text: &[u8], radix: u32, strict: bool) -> Option<IBi
 }
 
 fn parse_with_default(text: &[u8], radix: u32, default: u32, strict: bool) -> Option<IBig> {
+    // Most numerals are nothing but digits, and fit in a word.
+    if radix != 0
+        && let Ok(Ok(small)) = str::from_utf8(text).map(|text| i64::from_str_radix(text, radix))
+    {
+        return Some(small.into());
+    }
     let mut scanner = Scanner::new(text);
     let (prefixed, skipped) = match scanner.rest {
         [b'0', b'x' | b'X', ..] => (16, 2),

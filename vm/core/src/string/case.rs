@@ -1,5 +1,6 @@
 //! Changing the case of letters.
 
+use bstr::ByteSlice;
 use superrb_bytecode::Form;
 use superrb_runtime::{ClassId, Encoding, Rest, Result, Str, Unfrozen, Validity, Value, Vm, raise};
 
@@ -68,21 +69,30 @@ fn change_case(vm: &mut Vm, this: Str, change: Change, options: &[Value]) -> Res
 }
 
 impl Change {
-    fn raises(self, is_first: bool, is_lower: bool) -> bool {
+    fn raises(self, is_first: bool, is_lower: impl FnOnce() -> bool) -> bool {
         match self {
             Self::Up => true,
             Self::Down => false,
             Self::Capitalize => is_first,
-            Self::Swap => is_lower,
+            Self::Swap => is_lower(),
         }
     }
 
     #[inline]
     fn of_ascii(self, byte: u8, is_first: bool) -> u8 {
-        if self.raises(is_first, byte.is_ascii_lowercase()) {
-            byte.to_ascii_uppercase()
-        } else {
-            byte.to_ascii_lowercase()
+        let raises = self.raises(is_first, || byte.is_ascii_lowercase());
+        if raises { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() }
+    }
+
+    /// Changes the ASCII letters of text in which every byte below 128 is a character.
+    fn in_place(self, bytes: &mut [u8]) {
+        match self {
+            Self::Up => bytes.make_ascii_uppercase(),
+            Self::Down => bytes.make_ascii_lowercase(),
+            _ => bytes
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, byte)| *byte = self.of_ascii(*byte, index == 0)),
         }
     }
 }
@@ -93,8 +103,12 @@ fn apply(vm: &Vm, string: Str, change: Change, rules: Rules) -> Result<Str> {
     if rules != Rules::Turkic && string.is_ascii(vm)
         || matches!(encoding, Encoding::Binary | Encoding::UsAscii)
     {
-        let bytes = text.bytes.iter().enumerate().map(|(index, &byte)| change.of_ascii(byte, index == 0));
-        return build(vm, &bytes.collect::<smallvec::SmallVec<[u8; 64]>>(), encoding);
+        let mut bytes = smallvec::SmallVec::<[u8; 64]>::from_slice(text.bytes);
+        change.in_place(&mut bytes);
+        return build(vm, &bytes, encoding);
+    }
+    if let (Encoding::Utf8, Rules::Unicode | Rules::Fold, Ok(text)) = (encoding, rules, text.bytes.to_str()) {
+        return build(vm, of_utf8(text, change, rules).as_bytes(), encoding);
     }
     if rules != Rules::Ascii && string.validity(vm) == Validity::Broken {
         raise!(vm, ARGUMENT_ERROR, "input string invalid");
@@ -119,8 +133,19 @@ fn apply(vm: &Vm, string: Str, change: Change, rules: Rules) -> Result<Str> {
     build(vm, &result, encoding)
 }
 
+fn of_utf8(text: &str, change: Change, rules: Rules) -> String {
+    let mut result = String::with_capacity(text.len());
+    for (offset, letter) in text.char_indices() {
+        match u8::try_from(letter) {
+            Ok(ascii @ ..0x80) => result.push(change.of_ascii(ascii, offset == 0).into()),
+            _ => map_letter(letter, change, rules, offset == 0, &mut result),
+        }
+    }
+    result
+}
+
 fn map_letter(letter: char, change: Change, rules: Rules, is_first: bool, out: &mut String) {
-    let raises = change.raises(is_first, letter.is_lowercase());
+    let raises = change.raises(is_first, || letter.is_lowercase());
     let titles = raises && change == Change::Capitalize;
     match (letter, rules, raises) {
         ('i', Rules::Turkic, true) => out.push('İ'),
@@ -144,6 +169,7 @@ fn map_letter(letter: char, change: Change, rules: Rules, is_first: bool, out: &
             out.extend(capitals.next());
             out.extend(capitals.flat_map(char::to_lowercase));
         }
+        ('à'..='þ', _, false) | ('À'..='Þ', _, true) => out.push(letter),
         (.., true) => out.extend(letter.to_uppercase()),
         (.., false) => out.extend(letter.to_lowercase()),
     }

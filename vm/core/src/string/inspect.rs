@@ -30,9 +30,11 @@ pub fn is_printable(encoding: Encoding, code: u32) -> bool {
     if !encoding.is_unicode() {
         return encoding != Encoding::Binary && code >= 0xa0;
     }
-    char::from_u32(code).is_some_and(|each| {
-        !matches!(each.general_category(), Control | Unassigned | LineSeparator | ParagraphSeparator)
-    })
+    // The alphabets up to Greek, and the common ideographs, need no search of the table.
+    matches!(code, 0xa0..0x378 | 0x4e00..0xa000)
+        || char::from_u32(code).is_some_and(|each| {
+            !matches!(each.general_category(), Control | Unassigned | LineSeparator | ParagraphSeparator)
+        })
 }
 
 /// Writes an ASCII character as a literal in double quotes would, unless it takes a numeric escape.
@@ -62,10 +64,19 @@ pub fn write_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
 /// `String#inspect`.
 pub fn inspect(vm: &mut Vm, string: Str) -> Str {
     let shown_in = crate::encoding::inspection_encoding(vm);
-    let text = Text::of(vm, string);
-    let mut out = Vec::with_capacity(text.len() + 2);
+    let text = Text::unscanned(vm, string);
+    let mut out = Vec::with_capacity(text.len() + 16);
     out.push(b'"');
-    for character in text.characters() {
+    let is_plain = |byte: &&u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'#' | b'\\');
+    let mut offset = 0;
+    loop {
+        if text.encoding.is_ascii_compatible() {
+            let start = out.len();
+            out.extend(text.bytes[offset..].iter().take_while(is_plain));
+            offset += out.len() - start;
+        }
+        let Some(character) = text.at(offset) else { break };
+        offset = character.end;
         let bytes = &text.bytes[character.range()];
         match character.code {
             _ if text.encoding.form() == superrb_bytecode::Form::Dummy => write_bytes(&mut out, bytes),

@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
-use superrb_runtime::{ClassId, Encoding, Rest, Result, Str, Unfrozen, Value, Vm, raise};
+use superrb_runtime::{ClassId, Encoding, Rest, Result, Str, Unfrozen, Validity, Value, Vm, raise};
 
 use super::{Text, build, update};
 
@@ -183,7 +183,32 @@ enum Runs {
     Squeeze,
 }
 
+/// What each byte becomes, if translating `this` only puts ASCII in place of ASCII.
+fn byte_table(vm: &Vm, this: Str, from: Str, to: Str) -> Result<Option<[u8; 256]>> {
+    let keeps_ascii_apart = this.encoding() == Encoding::Binary
+        || this.is_ascii(vm)
+        || this.encoding() == Encoding::Utf8 && this.validity(vm) == Validity::Valid;
+    if !keeps_ascii_apart || !from.is_ascii(vm) || !to.is_ascii(vm) {
+        return Ok(None);
+    }
+    let (from, to) = (List::parse(vm, from, true)?, List::parse(vm, to, false)?);
+    let Some(last) = to.at(u64::MAX).filter(|_| !from.negated) else { return Ok(None) };
+    let mut table = std::array::from_fn(|byte| byte as u8);
+    let mut images = to.ranges.into_iter().flatten();
+    for code in from.ranges.into_iter().flatten() {
+        table[code as usize] = images.next().unwrap_or(last) as u8;
+    }
+    Ok(Some(table))
+}
+
 fn translate(vm: &mut Vm, this: Str, from: Str, to: Str, runs: Runs) -> Result<Str> {
+    if runs == Runs::Keep
+        && let Some(table) = byte_table(vm, this, from, to)?
+    {
+        let result = Str::encoded(vm, this.bytes(vm), this.encoding());
+        result.bytes_mut(vm).iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]);
+        return Ok(result);
+    }
     let selection = Selection::new(vm, this, &[*from])?;
     if to.is_empty() {
         return retain(vm, this, |code| !selection.contains(code));
