@@ -30,6 +30,8 @@ pub struct Guest {
     pub training: PathBuf,
     /// The folder of programs that `bench` times.
     pub workloads: PathBuf,
+    /// The program that times single features, for `bench --features`.
+    pub features: Option<PathBuf>,
 }
 
 /// The manifest's table. Paths are relative to the manifest.
@@ -42,6 +44,7 @@ struct Settings {
     profiles: PathBuf,
     training: PathBuf,
     workloads: PathBuf,
+    features: Option<PathBuf>,
 }
 
 /// The name shared by a profile, the set selected from it and the VM built with that set.
@@ -81,6 +84,7 @@ impl Default for Settings {
             profiles: "profiles".into(),
             training: "benches/training".into(),
             workloads: "benches".into(),
+            features: None,
         }
     }
 }
@@ -159,6 +163,7 @@ impl Guest {
             profiles: resolve(&settings.profiles),
             training: resolve(&settings.training),
             workloads: resolve(&settings.workloads),
+            features: settings.features.as_deref().map(resolve),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! `bench`: times programs on the guest's builds and on other implementations, taking turns.
 
+mod features;
 mod results;
 
 use std::path::{Path, PathBuf};
@@ -7,14 +8,15 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use self::features::{Comparison, Samples};
 use self::results::{Cell, Results, Row};
 use super::profile::announce_runs;
 use super::{Session, TimeLimit, build};
-use crate::cargo;
 use crate::console::{self, counted};
 use crate::guest::{Guest, Name};
 use crate::measure::{Invocation, Runner, median};
 use crate::workload::Workload;
+use crate::{cargo, files};
 
 #[derive(Debug, clap::Args)]
 pub struct Arguments {
@@ -30,12 +32,15 @@ pub struct Arguments {
     /// Arguments to put before those of one repository's programs
     #[arg(long, value_name = "REPOSITORY=ARGS", value_parser = Labelled::parse, requires = "list")]
     with: Vec<Labelled>,
-    /// Only the programs with these names or in these groups
+    /// Only the programs with these names or in these groups; with --features, that program's arguments
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     only: Vec<String>,
     /// Another implementation; of several commands with one name, the fastest counts for each program
     #[arg(long, value_name = "NAME=COMMAND", value_parser = Labelled::parse)]
     peer: Vec<Labelled>,
+    /// Also time the default build with these arguments first
+    #[arg(long, value_name = "NAME=ARGS", value_parser = Labelled::parse)]
+    variant: Vec<Labelled>,
     /// Also build and time this set
     #[arg(long, value_name = "NAME")]
     set: Vec<Name>,
@@ -51,6 +56,12 @@ pub struct Arguments {
     /// The column that ratios refer to [default: the first]
     #[arg(long, value_name = "COLUMN")]
     baseline: Option<String>,
+    /// Draw each program's speeds as an SVG chart
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+    /// Run the guest's program that times single features, and judge the last column against the baseline
+    #[arg(long, conflicts_with_all = ["paths", "list", "tune", "chart"])]
+    features: bool,
     /// Time each program this often in each column
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
@@ -94,6 +105,10 @@ impl Arguments {
         }
 
         let runner = self.limit.runner();
+        if self.features {
+            let samples = self.time_features(&workloads[0], &contenders, &runner)?;
+            return session.print(&Comparison::new(columns, baseline, &samples)?);
+        }
         let bar = console::progress(workloads.len());
         let mut rows = Vec::new();
         for workload in bar.wrap_iter(workloads.iter()) {
@@ -117,7 +132,11 @@ impl Arguments {
         }
         drop(bar);
         let failures = rows.iter().filter(|row| !row.is_complete()).count();
-        session.print(&Results::new(self.runs, columns, baseline, rows))?;
+        let results = Results::new(self.runs, columns, baseline, rows);
+        session.print(&results)?;
+        if let Some(path) = &self.chart {
+            files::write(path, &results.chart())?;
+        }
         ensure!(
             failures == 0,
             "{} failed; the warnings above give the commands",
@@ -126,7 +145,36 @@ impl Arguments {
         Ok(())
     }
 
+    fn time_features<'c>(
+        &self,
+        workload: &Workload,
+        contenders: &'c [Contender],
+        runner: &Runner,
+    ) -> Result<Vec<(&'c str, Samples)>> {
+        let mut samples: Vec<_> =
+            contenders.iter().map(|contender| (&*contender.column, Samples::default())).collect();
+        let bar = console::progress(self.runs.into());
+        for _ in bar.wrap_iter(0..self.runs) {
+            for (contender, (_, samples)) in contenders.iter().zip(&mut samples) {
+                let Some(command) = contender.command.clone() else { continue };
+                let invocation = workload.after(command);
+                let output = runner.run(&invocation)?.stdout()?;
+                samples.add(&String::from_utf8_lossy(&output)).with_context(|| format!("`{invocation}`"))?;
+            }
+        }
+        Ok(samples)
+    }
+
     fn workloads(&self, guest: &Guest) -> Result<Vec<Workload>> {
+        if self.features {
+            let program = guest
+                .features
+                .as_ref()
+                .context("--features needs `features` in [package.metadata.supergen]")?;
+            let mut workload = Workload::from_file(program, guest);
+            workload.arguments.extend(self.only.iter().map(Into::into));
+            return Ok(vec![workload]);
+        }
         let mut workloads = match &self.list {
             Some(list) => {
                 Workload::listed(list, self.root.as_deref().or(list.parent()).unwrap_or(Path::new("")))?
@@ -185,8 +233,11 @@ impl Arguments {
         let release = Invocation::of(cargo::build_release(&session.guest)?);
         contenders.extend([
             contender("plain", Some(release.clone().unfused())),
-            contender("default", Some(release)),
+            contender("default", Some(release.clone())),
         ]);
+        for Labelled { label, words } in &self.variant {
+            contenders.push(contender(label, Some(Invocation::new(&release.program, words))));
+        }
         for name in &self.set {
             contenders.push(contender(
                 &name.to_string(),

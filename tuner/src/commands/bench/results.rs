@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::chart;
 use crate::console::table;
 use crate::measure::geometric_mean;
 
@@ -59,6 +60,18 @@ impl Results {
         let by_group = groups.iter().filter_map(|&group| mean(group, &|row| row.group == group));
         let means = by_group.chain(mean("all", &|_| true)).collect();
         Self { runs, columns, baseline, programs, means }
+    }
+
+    /// Bars for the means and for each program that ran in every column, as SVG.
+    pub fn chart(&self) -> String {
+        let means = self.means.iter().map(|mean| (format!("mean, {}", mean.group), mean.speed_ups.clone()));
+        let programs = self.programs.iter().filter_map(|row| {
+            let speed_ups = (0..self.columns.len()).map(|column| row.speed_up(column, self.baseline));
+            Some((row.name.clone(), speed_ups.collect::<Option<_>>()?))
+        });
+        let names: Vec<_> = self.columns.iter().map(String::as_str).collect();
+        let title = format!("speed relative to {}", names[self.baseline]);
+        chart::bars(&title, &names, &means.chain(programs).collect::<Vec<_>>()).into()
     }
 }
 
