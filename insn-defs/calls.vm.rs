@@ -41,6 +41,7 @@ extern const ORDINAL: u8 = CallKind::Ordinal;
 extern const POWER: u8 = CallKind::Power;
 extern const RANGE_FIRST: u8 = CallKind::RangeFirst;
 extern const RANGE_STOP: u8 = CallKind::RangeStop;
+extern const HASH_ENTRY: u8 = CallKind::HashEntry;
 extern const SPLAT: u8 = CallKind::Splat;
 extern const FILLED_ARRAY: u8 = CallKind::FilledArray;
 
@@ -58,6 +59,7 @@ extern fn call_builtin(vm, method: Value, argc: u16, block: Value) [transfers];
 extern fn call_method(vm, method: Value, argc: u16, call: Call, block: Value) [transfers];
 extern fn call_by_name(vm, name: Symbol, argc: u16, call: Call, block: Value) [transfers];
 extern fn is_kind_of(vm, value: Value, module: Value) -> bool;
+extern fn hash_entry(vm, hash: Value, part: u8, position: i64) -> Value;
 extern fn float_power(x: f64, y: f64) -> f64;
 extern fn math_function(index: u8, x: f64) -> f64;
 
@@ -204,6 +206,10 @@ insn send(name: Symbol, argc: u16, call: Call) (receiver, args[argc] -- result)
         result = Fixnum(twice(ascii_string(receiver).length as i64))
     }
     ord if argc == 0 && cache.kind == ORDINAL { result = Fixnum(twice(byte_at(ascii_string(receiver), 0) as i64)) }
+    hash_entry if argc == 1 && cache.kind == HASH_ENTRY {
+        guard has_shape(receiver, HASH_SHAPE) && class_of(receiver) == cache.class;
+        result = hash_entry(vm, receiver, cache.slot, whole(Fixnum(args[0])?))
+    }
     range_first if argc == 0 && cache.kind == RANGE_FIRST { result = plain_range(receiver).first }
     range_stop if argc == 0 && cache.kind == RANGE_STOP {
         let range = plain_range(receiver);

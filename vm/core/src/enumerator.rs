@@ -21,12 +21,13 @@ fn new(vm: &Vm, receiver: Value, method: Symbol, arguments: Rest, size: Value) -
     if arguments.forwarded().keywords {
         arguments.last().and_then(|last| last.cast()).map(Hash::mark_as_keywords);
     }
-    let enumerator = vm.new_object(vm.class(ClassId::ENUMERATOR));
-    vm.init_ivar(enumerator, symbol!("__receiver"), receiver);
-    vm.init_ivar(enumerator, symbol!("__method"), method.into());
-    vm.init_ivar(enumerator, symbol!("__arguments"), *Array::from_slice(vm, &arguments));
-    vm.init_ivar(enumerator, symbol!("__size"), size);
-    enumerator
+    let variables = [
+        (symbol!("__receiver"), receiver),
+        (symbol!("__method"), method.into()),
+        (symbol!("__arguments"), *Array::from_slice(vm, &arguments)),
+        (symbol!("__size"), size),
+    ];
+    vm.new_object_with(vm.class(ClassId::ENUMERATOR), &variables)
 }
 
 fn to_enum(vm: &mut Vm, this: Value, method: Option<Symbol>, arguments: Rest, size: Block) -> Value {

@@ -5,7 +5,9 @@ use std::hash::{BuildHasher, RandomState};
 use dashu_int::ops::UnsignedAbs;
 use dashu_int::{IBig, UBig};
 use rand_mt::Mt;
-use superrb_runtime::{ClassId, Encoding, Native, NativeData, Result, Str, Tracer, Value, Vm, raise, symbol};
+use superrb_runtime::{
+    Array, ClassId, Encoding, Native, NativeData, Result, Str, Tracer, Value, Vm, raise, symbol,
+};
 
 #[derive(Clone, PartialEq)]
 struct Generator {
@@ -60,6 +62,7 @@ impl Generator {
     }
 
     /// Fills `drawn` with a number up to `limit`, from the top word down, starting over on overshooting.
+    #[inline(always)]
     fn draw(&mut self, limit: &[u32], drawn: &mut [u32]) {
         'attempt: loop {
             let (mut mask, mut at_limit) = (0, true);
@@ -80,6 +83,11 @@ impl Generator {
     }
 
     fn small_up_to(&mut self, limit: u64) -> u64 {
+        if let Ok(limit) = u32::try_from(limit) {
+            let mut drawn = [0];
+            self.draw(&[limit], &mut drawn);
+            return drawn[0].into();
+        }
         let mut drawn = [0; 2];
         self.draw(&[limit as u32, (limit >> 32) as u32], &mut drawn);
         u64::from(drawn[1]) << 32 | u64::from(drawn[0])
@@ -99,6 +107,19 @@ impl Generator {
 /// The generator of a `Random`, or for anything else the default one.
 fn generator(vm: &mut Vm, owner: Value) -> &mut Generator {
     owner.cast().unwrap_or_else(|| vm.state::<Generator>()).get_mut(vm)
+}
+
+/// Shuffles `array`, unless `source` is an object that `below` has to call.
+pub(crate) fn shuffle_directly(vm: &mut Vm, source: Option<Value>, array: Array) -> bool {
+    if source.is_some_and(|source| !source.is::<Native<Generator>>()) {
+        return false;
+    }
+    let generator = generator(vm, source.unwrap_or_default());
+    let draws: Vec<u32> =
+        (1..array.len()).rev().map(|last| generator.small_up_to(last as u64) as u32).collect();
+    let elements = array.as_mut_slice(vm);
+    (1..elements.len()).rev().zip(draws).for_each(|(last, chosen)| elements.swap(last, chosen as usize));
+    true
 }
 
 /// A number below `count`, which is not zero, from the default generator or any object with `rand`.

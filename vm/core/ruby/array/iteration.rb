@@ -117,33 +117,30 @@ class Array
     return __direct_sum(total) || __sum(total) unless block_given?
 
     lost = 0.0
+    floating = false
     index = 0
     while index < __length(self)
       term = yield __at(self, index)
       index += 1
-      next total += term if Integer === term && Integer === total
+      unless floating && Float === term
+        next total += term if Integer === term ? Integer === total : Rational === term && Rational === total
 
-      total, term, lost = __align(total, term, lost) unless Float === term && Float === total
+        total, term, lost = __align(total, term, lost)
+        next total += term unless (floating = lost && Float === total)
+      end
       sum = total + term
-      lost += total - (sum - (sum - total)) + (term - (sum - total)) if lost && Float === sum
+      lost += total - (sum - (sum - total)) + (term - (sum - total))
       total = sum
     end
     __settle(total, lost)
   end
 
-  def to_h(&block)
-    hash = {}
-    index = 0
-    while index < __length(self)
-      given = block_given? ? yield(__at(self, index)) : __at(self, index)
-      pair = __try_array(given)
-      raise TypeError, "wrong element type #{__class_name(given)} at #{index} (expected array)" unless pair
-      raise ArgumentError, "wrong array length at #{index} (expected 2, was #{__length(pair)})" if __length(pair) != 2
+  def to_h
+    return __to_h unless block_given?
 
-      hash[__at(pair, 0)] = __at(pair, 1)
-      index += 1
-    end
-    hash
+    pairs = []
+    __each { |element| pairs << yield(element) }
+    pairs.__to_h
   end
 
   def zip(*others)

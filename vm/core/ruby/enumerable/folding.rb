@@ -11,15 +11,10 @@ module Enumerable
       counts = __to_hash(counts)
       counts.__check_frozen
     end
-    __each_packed do |element|
-      if fresh
-        counts[element] = (counts[element] || 0) + 1
-      else
-        count = counts.fetch(element, 0)
-        raise TypeError, "wrong argument type #{__class_name(count)} (expected Integer)" unless Integer === count
-
-        counts.__store(element, count + 1)
-      end
+    if Array === self && __yields_singly?
+      counts.__increment_each(self)
+    else
+      __each_packed { |element| counts.__increment(element) }
     end
     counts
   end
@@ -63,13 +58,17 @@ module Enumerable
   # While the terms are real, `lost` gathers exactly what rounding takes from a float total.
   def __sum(total)
     lost = 0.0
+    floating = false
     __each_packed do |term|
       term = yield term if block_given?
-      next total += term if Integer === term && Integer === total
+      unless floating && Float === term
+        next total += term if Integer === term ? Integer === total : Rational === term && Rational === total
 
-      total, term, lost = __align(total, term, lost) unless Float === term && Float === total
+        total, term, lost = __align(total, term, lost)
+        next total += term unless (floating = lost && Float === total)
+      end
       sum = total + term
-      lost += total - (sum - (sum - total)) + (term - (sum - total)) if lost && Float === sum
+      lost += total - (sum - (sum - total)) + (term - (sum - total))
       total = sum
     end
     __settle(total, lost)

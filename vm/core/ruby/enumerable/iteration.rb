@@ -52,12 +52,8 @@ module Enumerable
 
     window = []
     __each_packed do |element|
-      window << element
-      next if __length(window) < size
-
-      full = window
-      window = full.__slice(1, size)
-      yield full
+      full = window.__slide(element, size)
+      yield full if full
     end
     self
   end

@@ -12,7 +12,13 @@ class Hash
 
   def reject!(&block) = block_given? ? (self if size != __retain(false, &block).size) : __enumerator(:reject!)
 
-  def transform_values(&block) = block_given? ? __copy.__map_values(&block) : __enumerator(:transform_values)
+  def transform_values(&block)
+    return __enumerator(:transform_values) unless block_given?
+
+    copy = __copy
+    copy.__take_values(copy.values.map(&block))
+  end
+
   def transform_values!(&block) = block_given? ? __map_values(&block) : __enumerator(:transform_values!)
 
   def transform_keys(renames = (no_renames = true; nil), &block)

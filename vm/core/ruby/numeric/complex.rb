@@ -44,6 +44,22 @@ class Complex
     text.include?("/") ? text.to_r : text.count(".eE") > 0 ? text.to_f : text.to_i
   end
 
+  # What `Kernel#Complex` does.
+  def self.__from(real, imaginary = (alone = true; 0), exception: true)
+    real, imaginary = Complex.__convert(real), Complex.__convert(imaginary)
+    if alone
+      return Numeric === real && !real.real? ? real : real.to_c if Numeric === real || real.respond_to?(:to_c)
+
+      raise TypeError, "can't convert #{real.class} into Complex"
+    end
+    real, imaginary = [real, imaginary].map { |part| Complex === part && part.imaginary.eql?(0) ? part.real : part }
+    return real + imaginary * Complex::I if Numeric === real && Numeric === imaginary && !(real.real? && imaginary.real?)
+
+    Complex.rectangular(real, imaginary)
+  rescue StandardError
+    raise if exception
+  end
+
   def self.__convert(value)
     raise TypeError, "can't convert nil into Complex" if value.nil?
     return value unless String === value
@@ -184,21 +200,4 @@ end
 
 class String
   def to_c = Complex.__scan(self)[0] || 0.to_c
-end
-
-module Kernel
-  module_function def Complex(real, imaginary = (alone = true; 0), exception: true)
-    real, imaginary = Complex.__convert(real), Complex.__convert(imaginary)
-    if alone
-      return Numeric === real && !real.real? ? real : real.to_c if Numeric === real || real.respond_to?(:to_c)
-
-      raise TypeError, "can't convert #{real.class} into Complex"
-    end
-    real, imaginary = [real, imaginary].map { |part| Complex === part && part.imaginary.eql?(0) ? part.real : part }
-    return real + imaginary * Complex::I if Numeric === real && Numeric === imaginary && !(real.real? && imaginary.real?)
-
-    Complex.rectangular(real, imaginary)
-  rescue StandardError
-    raise if exception
-  end
 end

@@ -48,12 +48,13 @@ class Numeric
   end
 
   def remainder(other)
-    return __coerced(:remainder, other) unless Numeric === other
+    return __coerced(:remainder, other) unless Numeric === other || other.respond_to?(:coerce)
 
-    left = self % other
-    return left unless !(left == 0) && ((self < 0 && other > 0) || (self > 0 && other < 0))
+    this, other = Numeric === other ? [self, other] : other.coerce(self)
+    left = this % other
+    return left unless !(left == 0) && ((this < 0 && other > 0) || (this > 0 && other < 0))
 
-    Float === other && other.infinite? ? self : left - other
+    Float === other && other.infinite? ? this : left - other
   end
 
   def floor(*digits) = Float(self).floor(*digits)

@@ -1,13 +1,5 @@
 # A fraction in lowest terms, with a positive denominator.
 class Rational
-  def self.__reduced(numerator, denominator)
-    raise ZeroDivisionError, "divided by 0" if denominator == 0
-
-    divisor = numerator.gcd(denominator)
-    divisor = -divisor if denominator < 0
-    __exactly(numerator / divisor, denominator / divisor)
-  end
-
   # The number at the start of a text, and what follows it. The number is nil if there is none.
   def self.__scan(text)
     found = %r{\A\s*([-+]?)(\d+(?:_\d+)*)?(?:\.(\d+(?:_\d+)*))?(?:(?<=\d)\.?[eE]([-+]?\d+(?:_\d+)*)|(?<=\d)\.)?(?:/(\d+(?:_\d+)*(?:\.\d+)?))?}.match(text)
@@ -16,6 +8,17 @@ class Rational
 
     value = "#{sign}#{whole}#{fraction}".to_i.to_r * 10**(exponent.to_i - fraction.to_s.count("0-9"))
     [denominator ? value / __scan(denominator)[0] : value, found.post_match]
+  end
+
+  # What `Kernel#Rational` does.
+  def self.__from(numerator, denominator = (whole = true), exception: true)
+    return Rational.__reduced(numerator, denominator) if Integer === numerator && Integer === denominator
+    return Rational.__convert(numerator) if whole
+
+    parts = [numerator, denominator].map { |part| Numeric === part && !(Float === part) ? part : Rational.__convert(part) }
+    parts[0].quo(parts[1])
+  rescue StandardError
+    raise if exception
   end
 
   def self.__convert(value)
@@ -151,16 +154,4 @@ end
 
 class String
   def to_r = Rational.__scan(self)[0] || 0.to_r
-end
-
-module Kernel
-  module_function def Rational(numerator, denominator = (whole = true), exception: true)
-    return Rational.__reduced(numerator, denominator) if Integer === numerator && Integer === denominator
-    return Rational.__convert(numerator) if whole
-
-    parts = [numerator, denominator].map { |part| Numeric === part && !(Float === part) ? part : Rational.__convert(part) }
-    parts[0].quo(parts[1])
-  rescue StandardError
-    raise if exception
-  end
 end

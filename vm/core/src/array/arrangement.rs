@@ -6,7 +6,7 @@ use superrb_runtime::{Array, ClassId, Keywords, OrNil, Result, Unfrozen, Value, 
 
 use super::replace;
 use crate::enumerable::try_array;
-use crate::random::below;
+use crate::random::{below, shuffle_directly};
 
 pub(super) fn install(vm: &mut Vm) {
     vm.builtins(ClassId::ARRAY)
@@ -121,6 +121,9 @@ fn transpose(vm: &mut Vm, this: Array) -> Result<Array> {
 
 fn shuffle(vm: &mut Vm, Unfrozen(this): Unfrozen<Array>, options: Keywords) -> Result<Array> {
     let [generator] = options.only(vm, ["random"])?;
+    if shuffle_directly(vm, generator, this) {
+        return Ok(this);
+    }
     let length = this.len();
     for last in (1..length).rev() {
         let chosen = below(vm, generator, last + 1)?;

@@ -35,6 +35,7 @@ pub(super) fn install(vm: &mut Vm) {
         .private("__store", |vm: &mut Vm, Unfrozen(this): Unfrozen<Array>, index: i64, value: Value| {
             store(vm, this, index, value)
         })
+        .private("__slide", slide)
         .private("__remove", remove);
 }
 
@@ -233,6 +234,14 @@ fn cut(
         this.splice(vm, part, &[]);
         *removed
     }))
+}
+
+/// Adds `element` to a window. Once that has `size` elements, gives a copy and drops the oldest.
+fn slide(vm: &mut Vm, Unfrozen(this): Unfrozen<Array>, element: Value, size: i64) -> Option<Array> {
+    this.push(vm, element);
+    let full = (this.len() as i64 >= size).then(|| Array::from_slice(vm, this.as_slice(vm)))?;
+    this.splice(vm, 0..1, &[]);
+    Some(full)
 }
 
 /// Removes the elements from `start` up to `end`, as far as they exist.

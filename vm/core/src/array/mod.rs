@@ -8,7 +8,7 @@ mod membership;
 mod ordering;
 mod text;
 
-use superrb_runtime::{Array, ClassId, MAX_LENGTH, Module, Rest, Result, Unfrozen, Value, Vm, raise};
+use superrb_runtime::{Array, ClassId, Hash, MAX_LENGTH, Module, Rest, Result, Unfrozen, Value, Vm, raise};
 
 use crate::enumerable::reserved;
 use crate::warning::warn;
@@ -29,6 +29,7 @@ pub(crate) fn install(vm: &mut Vm) {
         .method("empty?", |_: &mut Vm, this: Array| this.is_empty())
         .method("to_ary deconstruct", |_: &mut Vm, this: Array| this)
         .method("to_a", to_a)
+        .private("__to_h", to_h)
         .method("+", plus)
         .method("*", times);
     arrangement::install(vm);
@@ -90,10 +91,7 @@ fn prepare(vm: &mut Vm, Unfrozen(this): Unfrozen<Array>, length: Value, has_fill
 }
 
 fn replace(vm: &mut Vm, Unfrozen(this): Unfrozen<Array>, other: Array) -> Result<Array> {
-    if this != other {
-        this.truncate(vm, 0);
-        append(vm, this, other)?;
-    }
+    this.replace(vm, other);
     Ok(this)
 }
 
@@ -105,6 +103,25 @@ fn append(vm: &mut Vm, array: Array, other: Array) -> Result<()> {
 
 fn to_a(vm: &mut Vm, this: Array) -> Array {
     if vm.real_class_of(*this).id() == ClassId::ARRAY { this } else { this.copy(vm) }
+}
+
+fn to_h(vm: &mut Vm, this: Array) -> Result<Hash> {
+    let hash = Hash::with_capacity(vm, this.len());
+    for (index, element) in this.iter().enumerate() {
+        let Some(pair) = vm.try_array(element)? else {
+            raise!(
+                vm,
+                TYPE_ERROR,
+                "wrong element type {} at {index} (expected array)",
+                vm.class_name_of(element)
+            )
+        };
+        let &[key, value] = pair.as_slice(vm) else {
+            raise!(vm, ARGUMENT_ERROR, "wrong array length at {index} (expected 2, was {})", pair.len())
+        };
+        hash.insert(vm, key, value)?;
+    }
+    Ok(hash)
 }
 
 fn plus(vm: &mut Vm, this: Array, other: Array) -> Result<Array> {

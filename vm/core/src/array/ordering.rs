@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use superrb_runtime::{Array, Block, ClassId, OrNil, Result, Unfrozen, Value, Vm, sym, symbol};
+use superrb_runtime::{Array, Block, ClassId, IntoValue, OrNil, Result, Unfrozen, Value, Vm, sym, symbol};
 
 use crate::enumerable::is_unchanged;
 use crate::enumerable::order::{compare, plain_string, sign, spaceship};
@@ -20,10 +20,21 @@ pub(super) fn install(vm: &mut Vm) {
         .private("__direct_sum", direct_sum);
 }
 
+/// Past the first it has no branch, so that it is vectorised.
+fn are_fixnums(values: &[Value]) -> bool {
+    values.first().is_none_or(|first| first.as_fixnum().is_some())
+        && values.iter().fold(true, |all, value| all & value.as_fixnum().is_some())
+}
+
 fn extreme(vm: &mut Vm, this: Array, wanted: Ordering, OrNil(count): OrNil<Value>, block: Block) -> Result {
     if count.is_some() || block.is_given() {
         let arguments = [(wanted as i32).into(), count.unwrap_or_default()];
         return vm.call_with(*this, symbol!("__extreme"), arguments[..].into(), block);
+    }
+    if are_fixnums(this.as_slice(vm)) {
+        let words = this.as_slice(vm).iter().map(|element| element.bits() as i64);
+        let best = if wanted.is_lt() { words.min() } else { words.max() };
+        return Ok(best.and_then(|word| Value::try_fixnum(word >> 1)).unwrap_or_default());
     }
     let mut elements = this.iter();
     let first = elements.next().unwrap_or_default();
@@ -110,8 +121,7 @@ fn arrange_by(vm: &mut Vm, this: Array, keys: Array, block: Block) -> Result<Arr
 
 /// Sorts in place if the elements are all fixnums, whose ties cannot be told apart.
 fn sort_fixnums(vm: &mut Vm, Unfrozen(this): Unfrozen<Array>) -> bool {
-    let sortable =
-        this.iter().all(|element| element.as_fixnum().is_some()) && is_unchanged(vm, 0.into(), sym::COMPARE);
+    let sortable = are_fixnums(this.as_slice(vm)) && is_unchanged(vm, 0.into(), sym::COMPARE);
     if sortable {
         this.as_mut_slice(vm).sort_unstable_by_key(|element| element.bits() as i64);
     }
@@ -120,15 +130,23 @@ fn sort_fixnums(vm: &mut Vm, Unfrozen(this): Unfrozen<Array>) -> bool {
 
 /// The sum, if there are only fixnums, or only finite floats after any fixnums.
 fn direct_sum(vm: &mut Vm, this: Array, initial: Value) -> Option<Value> {
+    if let Some(initial) = initial.as_fixnum()
+        && are_fixnums(this.as_slice(vm))
+    {
+        // Summed apart, the halves of the words cannot overflow.
+        let halves = |(high, low): (i64, i64), term: &Value| {
+            (high + (term.bits() as i64 >> 32), low + i64::from(term.bits() as u32 >> 1))
+        };
+        let (high, low) = this.as_slice(vm).iter().fold((0, 0), halves);
+        return Some(((i128::from(high) << 31) + i128::from(low) + i128::from(initial)).into_value(vm));
+    }
     let mut terms = std::iter::once(initial).chain(this.as_slice(vm).iter().copied()).peekable();
     let mut whole = 0i64;
     while let Some(term) = terms.peek().and_then(|term| term.as_fixnum()) {
         whole = whole.checked_add(term)?;
         terms.next();
     }
-    if terms.peek().is_none() {
-        return Some(vm.integer(whole));
-    }
+
     let (mut total, mut lost) = (whole as f64, 0.0);
     for term in terms {
         let term = term.as_float().or_else(|| term.as_fixnum().map(|n| n as f64))?;

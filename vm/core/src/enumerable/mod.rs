@@ -123,10 +123,26 @@ fn yields_singly(vm: &Vm, mut receiver: Value, mut name: Symbol) -> bool {
                 (receiver, name) = source;
             }
             ClassId::INTEGER => return true,
+            ClassId::ARRAY if passes_elements(name) => return true,
+            ClassId::ENUMERABLE if passes_elements(name) => name = sym::EACH,
             _ if name == sym::EACH => return method.owner().name() == Some(symbol!("Set")),
             _ => return is_single_valued(name),
         }
     }
+}
+
+/// Whether the core method of this name yields no more values than `each` does.
+fn passes_elements(name: Symbol) -> bool {
+    [
+        symbol!("map"),
+        symbol!("collect"),
+        symbol!("map!"),
+        symbol!("flat_map"),
+        symbol!("filter_map"),
+        symbol!("select"),
+        symbol!("reject"),
+    ]
+    .contains(&name)
 }
 
 /// Whether every core method of this name yields one value at a time.

@@ -1,6 +1,8 @@
 //! Reading and changing a hash's entries.
 
-use superrb_runtime::{Array, Block, ClassId, Hash, Rest, Result, Unfrozen, Value, Vm, error, symbol};
+use superrb_runtime::{
+    Array, BigInt, Block, ClassId, Hash, Rest, Result, Unfrozen, Value, Vm, error, symbol,
+};
 
 use super::{blank, copy_as};
 use crate::enumerable::dig;
@@ -47,6 +49,11 @@ pub(super) fn install(vm: &mut Vm) {
         .method("merge", merge)
         .method("merge! update", update)
         .private("__add_members", add_members)
+        .private("__take_values", take_values)
+        .private("__increment", increment)
+        .private("__increment_each", |vm: &mut Vm, this: Hash, keys: Array| {
+            keys.iter().try_for_each(|key| increment(vm, this, key))
+        })
         .private("__store", store)
         .private("__delete", delete);
 }
@@ -161,6 +168,32 @@ fn compact_in_place(_: &mut Vm, Unfrozen(this): Unfrozen<Hash>) -> Option<Hash> 
 
 fn store(vm: &mut Vm, Unfrozen(this): Unfrozen<Hash>, key: Value, value: Value) -> Result {
     this.insert(vm, key, value).map(|_| value)
+}
+
+/// Gives the entries these `values`, in order.
+fn take_values(vm: &mut Vm, this: Hash, values: Array) -> Hash {
+    let mut next = 0;
+    for value in values.iter() {
+        let Some((position, ..)) = this.entry_from(next) else { break };
+        this.set_at(vm, position, value);
+        next = position + 1;
+    }
+    this
+}
+
+/// Counts `key` once more, as `tally` does.
+fn increment(vm: &mut Vm, this: Hash, key: Value) -> Result<()> {
+    let Some((position, _, count)) =
+        this.position_of(vm, key)?.and_then(|position| this.entry_from(position))
+    else {
+        return this.insert(vm, key, 1.into()).map(drop);
+    };
+    let count = match count.as_fixnum() {
+        Some(count) => vm.integer(count + 1),
+        None => vm.big_integer(vm.expect_type::<BigInt>(count, "Integer")?.get(vm) + 1),
+    };
+    this.set_at(vm, position, count);
+    Ok(())
 }
 
 /// Maps each of `members` to true, as a set does.

@@ -4,6 +4,7 @@ mod entries;
 mod equality;
 mod text;
 
+use superrb_runtime::externs::hash_entry;
 use superrb_runtime::{
     Array, Block, ClassId, Hash, Keywords, Module, Proc, Rest, Result, Unfrozen, Value, Vm, raise, symbol,
 };
@@ -40,15 +41,9 @@ pub(crate) fn install(vm: &mut Vm) {
         .private("__find", |vm: &mut Vm, this: Hash, key: Value| {
             Ok(this.position_of(vm, key)?.map(Value::count))
         })
-        .private("__after", |_: &mut Vm, this: Hash, position: i64| {
-            entry_from(this, position + 1).map(|entry| Value::count(entry.0))
-        })
-        .private("__key_at", |_: &mut Vm, this: Hash, position: i64| {
-            entry_from(this, position).map(|entry| entry.1)
-        })
-        .private("__value_at", |_: &mut Vm, this: Hash, position: i64| {
-            entry_from(this, position).map(|entry| entry.2)
-        })
+        .private("__after", |vm: &mut Vm, this: Value, position: i64| hash_entry(vm, this, 0, position))
+        .private("__key_at", |vm: &mut Vm, this: Value, position: i64| hash_entry(vm, this, 1, position))
+        .private("__value_at", |vm: &mut Vm, this: Value, position: i64| hash_entry(vm, this, 2, position))
         .private("__set_at", |vm: &mut Vm, this: Unfrozen<Hash>, position: i64, value: Value| {
             this.0.set_at(vm, position as usize, value)
         })
@@ -58,11 +53,6 @@ pub(crate) fn install(vm: &mut Vm) {
     entries::install(vm);
     equality::install(vm);
     text::install(vm);
-}
-
-#[inline(always)]
-fn entry_from(hash: Hash, position: i64) -> Option<(usize, Value, Value)> {
-    hash.entry_from(position as usize)
 }
 
 /// An empty `Hash` that compares keys as `model` does.

@@ -32,8 +32,50 @@ fn power(vm: &mut Vm, base: Value, exponent: Value) -> Result {
     }
 }
 
+/// For a `base` below a `modulus` of at most 32 bits. Barrett's reduction multiplies in place of dividing.
+fn small_modular_power(mut base: u64, mut exponent: u64, modulus: u64) -> u64 {
+    let reciprocal = u128::from(u64::MAX / modulus);
+    let reduce = |n: u64| {
+        let remainder = n - ((u128::from(n) * reciprocal) >> 64) as u64 * modulus;
+        if remainder >= modulus { remainder - modulus } else { remainder }
+    };
+    let mut power = 1 % modulus;
+    while exponent > 0 {
+        if exponent & 1 != 0 {
+            power = reduce(power * base);
+        }
+        (base, exponent) = (reduce(base * base), exponent >> 1);
+    }
+    power
+}
+
+/// The parts of a fraction in lowest terms, with a positive denominator.
+pub(super) fn lowest_terms(vm: &mut Vm, numerator: Value, denominator: Value) -> Result<[Value; 2]> {
+    match operands(vm, numerator, denominator) {
+        _ if denominator == 0.into() => Err(divided_by_zero(vm)),
+        Operands::Small(a, b) => {
+            let divisor = a.unsigned_abs().gcd(b.unsigned_abs()) as i64 * b.signum();
+            Ok([a, b].map(|part| vm.integer(part / divisor)))
+        }
+        Operands::Big(a, b) => {
+            let divisor = IBig::from((&*a).gcd(&*b)) * b.signum();
+            Ok([a, b].map(|part| vm.big_integer(&*part / &divisor)))
+        }
+        _ => raise!(vm, TYPE_ERROR, "not an integer"),
+    }
+}
+
 fn modular_power(vm: &mut Vm, base: Value, exponent: Value, modulus: Option<Value>) -> Result {
     let Some(modulus) = modulus else { return power(vm, base, exponent) };
+    if let (Some(base), Some(exponent @ 0..), Some(modulus @ 1..0x1_0000_0000)) =
+        (base.as_fixnum(), exponent.as_fixnum(), modulus.as_fixnum())
+    {
+        return Ok(Value::count(small_modular_power(
+            base.rem_euclid(modulus) as u64,
+            exponent as u64,
+            modulus as u64,
+        ) as usize));
+    }
     let (Some(base), Some(exponent)) = (big(vm, base), big(vm, exponent)) else {
         raise!(vm, TYPE_ERROR, "Integer#pow() 2nd argument not allowed unless a 1st argument is integer");
     };

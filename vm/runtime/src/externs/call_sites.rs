@@ -53,6 +53,7 @@ pub enum CallKind {
     Power,
     RangeFirst,
     RangeStop,
+    HashEntry,
     Splat,
     FilledArray,
 }

@@ -23,6 +23,17 @@ pub fn float_modulo(a: f64, b: f64) -> f64 {
     if remainder != 0.0 && (remainder < 0.0) != (b < 0.0) { remainder + b } else { remainder }
 }
 
+/// The methods that the core library walks a hash with.
+const ENTRY_PARTS: [&str; 3] = ["__after", "__key_at", "__value_at"];
+
+/// The position of the entry after `position`, or the key or the value at it, by [`ENTRY_PARTS`].
+#[inline]
+pub fn hash_entry(_: &mut Vm, hash: Value, part: u8, position: i64) -> Value {
+    let from = position.saturating_add((part == 0).into()) as usize;
+    let entry = hash.cast::<crate::Hash>().and_then(|hash| hash.entry_from(from));
+    entry.map_or(Value::NIL, |(position, key, value)| [Value::count(position), key, value][usize::from(part)])
+}
+
 pub fn is_kind_of(vm: &mut Vm, value: Value, module: Value) -> bool {
     module.cast().is_some_and(|module| vm.is_kind_of(value, module))
 }
@@ -62,6 +73,10 @@ pub(super) fn intrinsic(
         (ClassId::STRING, b"ord", []) if is_ascii() => Ordinal,
         (ClassId::RANGE, b"begin" | b"__begin", []) => RangeFirst,
         (ClassId::RANGE, b"__fixnum_stop", []) => RangeStop,
+        (_, _, [_]) if owner == ClassId::HASH => {
+            let part = ENTRY_PARTS.iter().position(|part| part.as_bytes() == name)?;
+            return Some((HashEntry, part as u8));
+        }
         (ClassId::INTEGER | ClassId::FLOAT, b"**", [exponent]) if exponent.as_fixnum() == Some(2) => Power,
         (ClassId::FLOAT, b"**", [exponent]) if exponent.as_float().is_some() => Power,
         (_, b"equal?" | b"==", [_]) if owner == ClassId::BASIC_OBJECT => Identical,

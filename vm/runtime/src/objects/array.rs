@@ -157,6 +157,21 @@ impl Array {
         self.body().drop_front(count);
     }
 
+    /// Takes the elements of `other`, in constant time if they are many.
+    #[inline]
+    pub fn replace(self, vm: &mut Vm, other: Self) {
+        /// Fewer are copied: that is quick, and spares both arrays a slow first write.
+        const SHARED_LENGTH: usize = 256;
+        match other.body().buffer().filter(|_| other.len() >= SHARED_LENGTH) {
+            _ if self == other => {}
+            Some(buffer) => self.body().share(vm, other.body(), buffer, 0..other.len()),
+            None => {
+                self.body().truncate(0);
+                self.extend_from(vm, other, 0..other.len());
+            }
+        }
+    }
+
     /// Replaces `range` with `values`. At either end, the time does not grow with the array.
     pub fn splice(self, vm: &mut Vm, range: Range<usize>, values: &[Value]) {
         self.body().splice(vm, range, values);

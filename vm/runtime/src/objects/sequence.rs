@@ -84,7 +84,7 @@ impl<T: Copy> Sequence<T> {
     /// Allocates a sequence that holds `range` of this one.
     #[inline]
     pub(crate) fn allocate_slice(&self, vm: &Vm, header: Header, range: Range<usize>) -> Value {
-        let items = &self.as_slice(vm)[range];
+        let items = &self.as_slice(vm)[range.clone()];
         // Sharing makes this sequence's next change copy it whole, which a small part is not worth.
         let is_worth_it = items.len() >= self.len() / 8 || self.header.has(Header::SHARED | Header::FROZEN);
         let Some(buffer) = self.buffer().filter(|_| size_of_val(items) > INLINE_LIMIT && is_worth_it) else {
@@ -92,12 +92,18 @@ impl<T: Copy> Sequence<T> {
         };
         let object = Self::allocate(vm, header, 0);
         // SAFETY: the object is a fresh sequence.
-        let slice = unsafe { &*object.pointer::<Self>() };
-        slice.adopt(vm, buffer, items.as_ptr().cast_mut(), items.len());
-        slice.length.set(items.len() as u32);
-        slice.header.set(Header::SHARED);
-        self.header.set(Header::SHARED);
+        unsafe { &*object.pointer::<Self>() }.share(vm, self, buffer, range);
         object
+    }
+
+    /// Makes this sequence `range` of `other`, whose `buffer` the two share until one changes.
+    #[inline]
+    pub(crate) fn share(&self, vm: &Vm, other: &Self, buffer: Value, range: Range<usize>) {
+        let items = &other.as_slice(vm)[range];
+        self.adopt(vm, buffer, items.as_ptr().cast_mut(), items.len());
+        self.length.set(items.len() as u32);
+        self.header.set(Header::SHARED);
+        other.header.set(Header::SHARED);
     }
 
     #[inline(always)]

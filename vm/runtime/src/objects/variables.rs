@@ -47,11 +47,32 @@ pub(crate) fn plain_header<'a>(object: Value) -> Option<&'a Header> {
     object.header().filter(|header| header.kind().is_none())
 }
 
+/// Gives a plain object the `slot` and `shape` that [`Vm::next_slot`] just found for it.
+#[inline]
+fn append_slot(object: Value, slot: u8, shape: u16, value: Value) {
+    // SAFETY: `next_slot` checked that the cell has room.
+    unsafe { object.pointer::<Value>().add(1 + usize::from(slot)).write(value) };
+    plain_header(object).inspect(|header| header.shape.set(shape));
+}
+
 impl Vm {
     /// A plain object of `class`, not initialised.
     #[inline]
     pub fn new_object(&self, class: Module) -> Value {
         self.object_with_room(class.id(), class.expected_variables(self))
+    }
+
+    /// A plain object of `class` with these distinct instance variables.
+    #[inline]
+    pub fn new_object_with(&self, class: Module, variables: &[(Symbol, Value)]) -> Value {
+        let object = self.new_object(class);
+        for &(name, value) in variables {
+            match self.next_slot(object, name) {
+                Some((slot, shape)) => append_slot(object, slot, shape, value),
+                None => self.init_ivar(object, name, value),
+            }
+        }
+        object
     }
 
     #[inline]
@@ -107,9 +128,7 @@ impl Vm {
         if let Some(slot) = self.slot_of(holder, name) {
             self.slots(holder)[usize::from(slot)].set(value);
         } else if let Some((slot, shape)) = self.next_slot(holder, name) {
-            // SAFETY: `next_slot` checked that the cell has room.
-            unsafe { holder.pointer::<Value>().add(1 + usize::from(slot)).write(value) };
-            header.shape.set(shape);
+            append_slot(holder, slot, shape, value);
         } else {
             if header.kind().is_none() {
                 self.real_class_of(holder).expect_more_variables(self, header.detail.get().into());

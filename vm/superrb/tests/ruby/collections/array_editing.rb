@@ -32,3 +32,9 @@ failure { [1].fetch(4) }
 failure { [1].freeze << 2 }
 failure { [[1], [1, 2]].transpose }
 failure { Array.new(2**62) }
+
+original = (1..300).to_a
+copy = original.dup
+copy[0] = :copy
+original << :original
+p original.values_at(0, -1), copy.values_at(0, -1)

@@ -21,3 +21,9 @@ by_text = { name => 1 }
 by_identity = {}.compare_by_identity.tap { _1[name] = 1 }
 name << "!"
 p by_text, by_identity[name], by_identity["key!"]
+
+Alias = Struct.new(:target) do
+  def hash = target.hash
+  def eql?(other) = target.eql?(other)
+end
+p({ "a" => 1 }[Alias.new("a")], { 0.0 => 1 }[-0.0], %w[a b a].tally({ "b" => 2**64 }))

@@ -17,3 +17,6 @@ end
 random = Random.new(7)
 p (1..8).to_a.shuffle(random:), (1..30).to_a.sample(4, random:), (1..30).to_a.sample(12, random:)
 p [1, 2, 3].permutation(2).to_a, [1, 2, 3].combination(2).to_a, [1, 2].repeated_combination(2).to_a, [1, 2].product([3, 4])
+
+edges = [2**62 - 1, 2**62 - 1, -3, 2**40, -2**62]
+p edges.sum, edges.first(2).inject(5, :+), edges.minmax, [1, 2r, 0.5, 1r].sum { _1 }, [0.1, 0.2, 0.3].inject(:+)
