@@ -91,7 +91,7 @@ impl Unary {
             (Unary::Negate, _) => (-float).to_bits(),
             (Unary::Not, Scalar::Int(int)) => int.wrap(!bits),
             (Unary::Not, _) => bits ^ 1,
-            (Unary::Abs, Scalar::Int(int)) => int.wrap(int.value(bits).abs() as u64),
+            (Unary::Abs, Scalar::Int(int)) => int.wrap(int.value(bits).unsigned_abs() as u64),
             (Unary::Abs, _) => float.abs().to_bits(),
             (Unary::Sqrt, _) => float.sqrt().to_bits(),
             (Unary::Floor, _) => float.floor().to_bits(),

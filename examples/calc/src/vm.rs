@@ -39,8 +39,10 @@ fn print_float(x: f64) -> io::Result<()> {
     writeln!(io::stdout(), "{x:?}")
 }
 
-pub fn run(program: &Program, file: &str) -> io::Result<()> {
+/// `prepare` sees the engine before any code is loaded.
+pub fn run(program: &Program, file: &str, prepare: impl FnOnce(&Engine<Insn>)) -> io::Result<()> {
     let mut engine = Engine::new(&INTERPRETER, Options::from_env());
+    prepare(&engine);
     let code =
         engine.load(&program.bytecode, Origin { name: "main".into(), file: file.into(), sealed: false });
     // The variables, a spare word, and then the stack.

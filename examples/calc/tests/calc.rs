@@ -29,7 +29,8 @@ fn calc(program: &str, variables: &[(&str, &str)]) -> (Option<i32>, String, Stri
 #[test]
 fn the_tutorials_code_is_the_code_that_is_compiled() {
     let squeeze = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let files = ["Cargo.toml", "build.rs", "insn-defs/calc.vm.rs", "src/vm.rs", "src/compiler.rs"];
+    let files =
+        ["Cargo.toml", "build.rs", "insn-defs/calc.vm.rs", "src/vm.rs", "src/compiler.rs", "src/main.rs"];
     let sources = files.map(|file| squeeze(&fs::read_to_string(file).unwrap()));
     assert!(blocks("rust").count() > 10);
     for block in blocks("rust").chain(blocks("toml")) {
@@ -85,4 +86,22 @@ fn an_endless_program_stops_at_the_limit_of_its_profile() {
     let variables = [("SUPERGEN_PROFILE", profile.to_str().unwrap()), ("SUPERGEN_PROFILE_SECONDS", "0")];
     assert_eq!(calc("while 1 do end", &variables).0, Some(124));
     assert!(fs::read_to_string(profile).unwrap().contains(r#""instruction":"jump_if_zero","arm":"int""#));
+}
+
+#[cfg(feature = "jit")]
+#[test]
+fn compiled_loops_print_what_the_interpreter_does() {
+    let folder = tempfile::tempdir().unwrap();
+    // The sum outgrows 32 bits on the way, so compiled code meets a failing guard.
+    let program = "0 =sum 0 =i while i 100000 < do sum i + =sum i 1 + =i end sum print i print";
+    fs::write(folder.path().join("p.calc"), program).unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_calc"))
+        .current_dir(&folder)
+        .args(["--jit", "p.calc"])
+        .output()
+        .unwrap();
+    assert_eq!(
+        [String::from_utf8(output.stdout).unwrap(), calc(program, &[]).1],
+        ["4999950000.0\n100000\n"; 2]
+    );
 }

@@ -52,7 +52,7 @@ impl Arguments {
         let is_free = !folder.exists() || folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
         ensure!(is_free, "{} already exists; choose a new folder", self.folder.display());
 
-        files::write(&folder.join("Cargo.toml"), &manifest(&package, &source(installed_from().as_deref())))?;
+        files::write(&folder.join("Cargo.toml"), &manifest(&package, installed_from().as_deref()))?;
         files::write(&folder.join(".gitignore"), "/target\n")?;
         files::write_json(&folder.join("profiles/default.supers.json"), &Set::default())?;
         for (path, text) in TEMPLATE {
@@ -62,7 +62,8 @@ impl Arguments {
     }
 }
 
-fn manifest(package: &str, source: &str) -> String {
+fn manifest(package: &str, installed_from: Option<&str>) -> String {
+    let [source, jit] = ["supergen", "jit"].map(|folder| source(installed_from, folder));
     format!(
         r#"[package]
 name = "{package}"
@@ -71,8 +72,12 @@ edition = "2024"
 
 [package.metadata.supergen]
 
+[features]
+jit = ["dep:supergen-jit"]
+
 [dependencies]
 supergen = {{ {source} }}
+supergen-jit = {{ {jit}, optional = true }}
 
 [build-dependencies]
 supergen = {{ {source}, features = ["build"] }}
@@ -98,8 +103,8 @@ fn installed_from() -> Option<String> {
     record.installs.keys().find_map(|id| Some(id.strip_prefix(prefix)?.strip_suffix(')')?.to_owned()))
 }
 
-/// The keys of a dependency on supergen, given the tuner's own source as Cargo writes it.
-fn source(installed_from: Option<&str>) -> String {
+/// The keys of a dependency on the crate in one of our folders, given the tuner's own source as Cargo writes it.
+fn source(installed_from: Option<&str>, folder: &str) -> String {
     // A JSON string is also a TOML string.
     let key = |name: &str, value: &str| format!("{name} = {}", serde_json::Value::from(value));
     let version = key("version", env!("CARGO_PKG_VERSION"));
@@ -112,7 +117,7 @@ fn source(installed_from: Option<&str>) -> String {
         Some((_, ("registry", index))) | Some((index, ("sparse", _))) => {
             format!("{version}, {}", key("registry-index", index))
         }
-        _ => key("path", &Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("supergen").to_string_lossy()),
+        _ => key("path", &Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(folder).to_string_lossy()),
     }
 }
 
@@ -129,7 +134,9 @@ impl fmt::Display for Outcome {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    fn source(installed_from: Option<&str>) -> String {
+        super::source(installed_from, "supergen")
+    }
 
     #[test]
     fn the_dependency_comes_from_where_the_command_did() {
