@@ -64,19 +64,23 @@ impl Arguments {
         let others = Workload::in_folder(&guest.training, guest)?;
         let runner = Runner::new(std::io::empty(), None);
 
-        let plain = Build::Plain.compile(session, &Set::default())?;
-        let count = |workload| Ok(count_run(guest, &plain, workload, &runner)?.0);
-        let profile = Profile::merged(numeric.iter().map(count).collect::<Result<Vec<_>>>()?);
+        // Float literals compile differently when floats are on the heap, so each kind has its own profile.
+        let on_heap =
+            PAIR_COUNTS.map(Build::NaivePairs).into_iter().chain([Build::FloatPairs, Build::Sequences]);
+        let kinds = [(Build::Plain, on_heap.collect()), (Build::TaggedPlain, vec![Build::TaggedSequences])];
         let definitions = session.definitions()?;
-        let model = Model::new(&profile, &definitions.catalog);
-        let mut vms = vec![(Build::Plain, plain)];
-        let fused = [Build::FloatPairs, Build::Sequences, Build::TaggedPlain, Build::TaggedSequences];
-        for build in PAIR_COUNTS.map(Build::NaivePairs).into_iter().chain(fused) {
-            let fuses = |pattern: &_, loops| definitions.fuses(pattern, loops);
-            vms.push((
-                build,
-                build.compile(session, &model.select(&build.options(), &Set::default(), &fuses).set)?,
-            ));
+        let fuses = |pattern: &_, loops| definitions.fuses(pattern, loops);
+        let mut vms = Vec::new();
+        for (plain, fused) in kinds {
+            let vm = plain.compile(session, &Set::default())?;
+            let count = |workload| Ok(count_run(guest, &vm, workload, &runner)?.0);
+            let profile = Profile::merged(numeric.iter().map(count).collect::<Result<Vec<_>>>()?);
+            let model = Model::new(&profile, &definitions.catalog);
+            vms.push((plain, vm));
+            for build in fused {
+                let set = model.select(&build.options(), &Set::default(), &fuses).set;
+                vms.push((build, build.compile(session, &set)?));
+            }
         }
 
         let mut results = Results::new(self.runs, self.simulate);
@@ -138,10 +142,9 @@ impl Build {
     fn options(self) -> Options {
         let defaults = Options { aim: Some(Aim::Profiled), ..Options::default() };
         match self {
-            Self::Plain | Self::TaggedPlain => Options { count: 0, ..defaults },
             Self::NaivePairs(count) => Options { strategy: Strategy::Pairs, count, ..defaults },
             Self::FloatPairs => Options { strategy: Strategy::FloatPairs, ..defaults },
-            Self::Sequences | Self::TaggedSequences => defaults,
+            _ => defaults,
         }
     }
 
