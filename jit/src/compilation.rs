@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use hashbrown::HashMap;
-use supergen::jit::{Bindings, Inspector};
+use supergen::jit::{Bindings, Gate, Inspector};
 use supergen_codegen::ir::{Definitions, ReprId};
 
 use crate::Jit;
@@ -24,6 +24,9 @@ const JOBS_IN_FLIGHT: usize = 2;
 const MOST_COMPILATIONS: u32 = 12;
 /// With this many hot routines waiting, the profile is flat, and counting more would only cost time.
 const MOST_WAITING: usize = 256;
+
+/// The interpreter runs a shorter routine faster than it can enter compiled code and come back.
+const SMALLEST_ENTERED: usize = 32;
 
 enum Awaited {
     Boxer,
@@ -69,7 +72,7 @@ impl Jit {
             compilation.waiting -= usize::from(entry.is_waiting.take());
             entry.is_outdated.set(false);
             if !has_code {
-                host.inspector.remove_gate(pc);
+                host.inspector.set_gate(pc, Gate::Absent);
             }
         }
         self.collect(compilation, host);
@@ -108,6 +111,7 @@ impl Jit {
         entry.is_compiling.set(true);
         entry.is_outdated.set(false);
         entry.compilations.update(|count| count + 1);
+        region.instructions.set(built.instructions as u32);
         *region.exits.borrow_mut() = built.exits;
         compilation.regions.push(region.clone());
         let name = if self.options.verbose > 0 {
@@ -181,6 +185,10 @@ impl Jit {
             former.is_valid.set(false);
         }
         entry.code.set(code.address());
+        // Compiled callers use it either way.
+        let is_worth_entering =
+            instructions >= SMALLEST_ENTERED || !inspector.is_call_entry(region.entry) || self.options.wait;
+        inspector.set_gate(region.entry, if is_worth_entering { Gate::Open } else { Gate::Absent });
         if inspector.is_call_entry(region.entry) {
             self.entries.publish(region.entry, code.address());
         }
@@ -194,7 +202,7 @@ impl Jit {
     }
 
     /// Withdraws the regions that were made from the routine at `start`, or with `None`, all.
-    pub(crate) fn withdraw(&self, start: Option<usize>) {
+    pub(crate) fn withdraw(&self, inspector: Inspector, start: Option<usize>) {
         let dependents = &mut self.compilation.borrow_mut().dependents;
         let regions = match start {
             Some(start) => dependents.remove(&start).unwrap_or_default(),
@@ -203,6 +211,7 @@ impl Jit {
         for region in regions.iter().filter(|region| region.is_valid.get()) {
             self.count(|statistics| statistics.invalidations += 1);
             self.entries.invalidate(region);
+            inspector.set_gate(region.entry, Gate::Closed);
         }
     }
 }

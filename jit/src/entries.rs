@@ -30,6 +30,7 @@ pub(crate) struct Region {
     /// Whether it may still run. Its code looks after each call.
     pub is_valid: Cell<bool>,
     pub entry: usize,
+    pub instructions: Cell<u32>,
     #[expect(clippy::vec_box, reason = "compiled code holds their addresses")]
     pub exits: RefCell<Vec<Box<SideExit>>>,
     pub code: RefCell<Option<MachineCode>>,
@@ -64,6 +65,18 @@ impl Entries {
             Rc::default()
         });
         entry.clone()
+    }
+
+    /// The compiled code for `pc`.
+    #[inline]
+    pub fn code(&self, pc: usize) -> Option<usize> {
+        let published = self.call_target(pc);
+        let code = if published.pc.get() == pc {
+            published.code.get()
+        } else {
+            self.by_site.borrow().get(&pc)?.code.get()
+        };
+        (code != 0).then_some(code)
     }
 
     pub fn existing(&self, pc: usize) -> Option<Rc<Entry>> {

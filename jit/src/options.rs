@@ -28,7 +28,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            min_calls: 1500,
+            min_calls: 20_000,
             max_cache: 4000,
             wait: false,
             verbose: 0,

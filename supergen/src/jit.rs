@@ -1,15 +1,22 @@
 //! The door through which a just-in-time compiler, such as `supergen-jit`, works with an engine.
 //!
-//! While one is attached, each routine's entries and each loop's first site are *gates*: they ask the
-//! compiler before they run, and no superinstruction runs through them.
+//! While one is attached, each routine's entries and each loop's first site are *gates*, and no
+//! superinstruction runs through them. A closed gate is only sampled; an open one asks the compiler
+//! every time before it runs.
 
 use crate::Registers;
-pub use crate::engine::{Inspector, RoutineFacts, SiteArm, SiteFacts};
+pub use crate::engine::{Gate, Inspector, RoutineFacts, SiteArm, SiteFacts};
 use crate::runtime::Handler;
 
 /// What an engine tells a compiler. Addresses are those of sites.
 pub trait Compiler {
-    /// Control has reached a gate. If this runs compiled code it says so, having left the engine's
+    /// One in about this many passes through closed gates is reported.
+    fn sampling_period(&self) -> u32;
+
+    /// Control is passing through the closed gate at `pc`.
+    fn sampled(&self, inspector: Inspector, pc: usize, vm: *mut u8);
+
+    /// Control has reached an open gate. If this runs compiled code it says so, having left the engine's
     /// registers where the interpreter is to go on.
     ///
     /// # Safety
@@ -19,10 +26,10 @@ pub trait Compiler {
 
     /// Something that the routine with this first site relied on is no longer true; or with `None`,
     /// something that any routine may have relied on.
-    fn code_changed(&self, routine_start: Option<usize>);
+    fn code_changed(&self, inspector: Inspector, routine_start: Option<usize>);
 
     /// The routine with this first site is being dropped.
-    fn unloaded(&self, routine_start: usize);
+    fn unloaded(&self, inspector: Inspector, routine_start: usize);
 }
 
 /// The definitions' text, and what rustc made of each thing that they name, in their order.

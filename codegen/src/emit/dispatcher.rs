@@ -103,6 +103,10 @@ pub fn dispatcher(definitions: &Definitions, options: Options) -> TokenStream {
             enter(services(vm).intercept(pc), #arguments)
         }
 
+        pub unsafe fn sample(#parameters) {
+            enter(services(vm).sample(pc, vm), #arguments)
+        }
+
         pub unsafe fn gate(#parameters) {
             if services(vm).pass_gate(pc, sp, fp, vm) { resume(vm) } else { intercept(#arguments) }
         }

@@ -80,6 +80,7 @@ pub(super) fn items(definitions: &Definitions, set: &Set, options: Options, link
             tiles: &[#(#tiles),*],
             quicken: Handler(quicken as *const ()),
             intercept: Handler(intercept as *const ()),
+            sample: Handler(sample as *const ()),
             gate: Handler(gate as *const ()),
             bindings: #bindings,
             count: Handler(count as *const ()),

@@ -3,7 +3,7 @@
 use super::{OpaqueId, StructId};
 
 /// An integer type. Targets have 64-bit pointers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Int {
     /// Its name in Rust.
     pub name: &'static str,
@@ -11,6 +11,13 @@ pub struct Int {
     pub bits: u8,
     /// Whether it holds negative numbers.
     pub signed: bool,
+}
+
+impl std::hash::Hash for Int {
+    /// Leaves out the name, which is slow to hash and says little more.
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u8(self.bits + u8::from(self.signed));
+    }
 }
 
 impl Int {

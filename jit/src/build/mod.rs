@@ -40,6 +40,8 @@ const LONGEST_PEELED: usize = 3000;
 /// What earlier compilations got wrong, by site.
 #[derive(Default)]
 pub(crate) struct Lessons {
+    /// It has been given one more chance, in the arm that it had since changed to.
+    pub changed: HashSet<usize>,
     /// Its arm kept failing, so the other arms are compiled too.
     pub general: HashSet<usize>,
     pub not_inlined: HashSet<usize>,

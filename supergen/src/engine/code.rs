@@ -103,7 +103,10 @@ impl<I> Drop for Code<I> {
     fn drop(&mut self) {
         let services = &self.services;
         services.retired.borrow_mut().extend(services.routine_profile(&self.routine));
-        services.compiler.get().inspect(|compiler| compiler.unloaded(self.routine.start().addr()));
+        services
+            .compiler
+            .get()
+            .inspect(|compiler| compiler.unloaded(super::Inspector(services), self.routine.start().addr()));
         services.stop_watching(&self.routine);
         services.routines.borrow_mut().remove(&self.routine.start().addr());
     }

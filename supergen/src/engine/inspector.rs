@@ -7,6 +7,18 @@ use rustc_hash::FxBuildHasher;
 
 use super::header::{FRESH, Header};
 use super::{Pc, Registers, Services};
+use crate::runtime::Handler;
+
+/// Whether a site involves the compiler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gate {
+    /// It does not.
+    Absent,
+    /// It is sampled.
+    Closed,
+    /// It asks each time.
+    Open,
+}
 
 /// What a site has been quickened to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +55,7 @@ pub struct RoutineFacts {
 
 /// Reads loaded code. Every `pc` must be the address of a site.
 #[derive(Clone, Copy)]
-pub struct Inspector<'a>(&'a Services);
+pub struct Inspector<'a>(pub(super) &'a Services);
 
 impl Inspector<'_> {
     /// The site at `pc`.
@@ -111,26 +123,60 @@ impl Inspector<'_> {
         routine.shapes[index].is_entry
     }
 
-    /// Whether the site at `pc` asks the compiler before it runs.
+    /// The gate at `pc`.
     ///
     /// # Safety
     ///
     /// `pc` must be a site of loaded code.
     #[inline]
-    pub unsafe fn has_gate(self, pc: usize) -> bool {
+    pub unsafe fn gate(self, pc: usize) -> Gate {
         // SAFETY: the caller vouches for `pc`.
-        std::ptr::eq(unsafe { Header::at(pc as *mut u8) }.handler().0, self.0.tables.gate.0)
+        match unsafe { Header::at(pc as *mut u8) }.handler().0 {
+            handler if handler == self.0.tables.gate.0 => Gate::Open,
+            handler if handler == self.0.tables.sample.0 => Gate::Closed,
+            _ => Gate::Absent,
+        }
     }
 
-    /// Lets the site at `pc` run without asking from now on.
-    pub fn remove_gate(self, pc: usize) {
+    /// Opens, closes or removes the gate at `pc`.
+    pub fn set_gate(self, pc: usize, gate: Gate) {
         let (routine, index) = self.0.find(pc);
-        routine.gates[index].set(false);
+        routine.gates[index].set(gate);
         self.0.install(&routine, index, routine.header(index).entry());
     }
 }
 
 impl Services {
+    /// Passes through a closed gate, and gives the handler that the site is to run.
+    ///
+    /// # Safety
+    ///
+    /// `pc` must be a site of code that this engine loaded.
+    #[inline(always)]
+    pub unsafe fn sample(&self, pc: *mut u8, vm: *mut u8) -> Handler {
+        // SAFETY: the caller vouches for `pc`.
+        let header = unsafe { Header::at(pc) };
+        self.until_sample.update(|count| count.saturating_sub(1));
+        if self.until_sample.get() != 0 && header.heat() == 0 && !self.observed {
+            return self.handler(header.entry());
+        }
+        // SAFETY: as above.
+        unsafe { self.sample_slowly(pc, vm) }
+    }
+
+    #[inline(never)]
+    unsafe fn sample_slowly(&self, pc: *mut u8, vm: *mut u8) -> Handler {
+        if let Some(compiler) = self.compiler.get().filter(|_| self.until_sample.get() == 0) {
+            // A fixed period could fall in step with the program, and always miss one gate.
+            let period = compiler.sampling_period();
+            self.samples.update(|count| count.wrapping_add(1));
+            self.until_sample.set(period / 2 + (self.samples.get().wrapping_mul(0x9e37_79b9) >> 16) % period);
+            compiler.sampled(Inspector(self), pc.addr(), vm);
+        }
+        // SAFETY: the caller vouches for `pc`.
+        unsafe { self.intercept(pc) }
+    }
+
     /// Asks the compiler at a gate, and says whether compiled code has run.
     ///
     /// # Safety
@@ -145,6 +191,6 @@ impl Services {
     }
 
     pub(super) fn tell_compiler(&self, routine_start: Option<usize>) {
-        self.compiler.get().inspect(|compiler| compiler.code_changed(routine_start));
+        self.compiler.get().inspect(|compiler| compiler.code_changed(Inspector(self), routine_start));
     }
 }

@@ -29,7 +29,7 @@ use crate::{Bytecode, Instruction};
 pub use code::{Code, Origin};
 pub use folding::Folded;
 pub use header::note_miss;
-pub use inspector::{Inspector, RoutineFacts, SiteArm, SiteFacts};
+pub use inspector::{Gate, Inspector, RoutineFacts, SiteArm, SiteFacts};
 pub use options::Options;
 pub use services::Services;
 

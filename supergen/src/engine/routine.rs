@@ -9,7 +9,7 @@ use super::counting::COUNTER_SIZE;
 use super::header::{FRESH, Header};
 use super::quickening::Patience;
 use super::warming::Phase;
-use super::{Origin, Services};
+use super::{Gate, Origin, Services};
 use crate::{Bytecode, Instruction, OperandKind};
 
 /// Bytecode, whatever its instruction set.
@@ -83,8 +83,8 @@ pub(super) struct Routine {
     pub watched: RefCell<FxHashSet<(u64, usize)>>,
     /// Whether a counter lies before each block.
     pub counted: bool,
-    /// Whether each site is a gate. Empty if no compiler is attached.
-    pub gates: Box<[Cell<bool>]>,
+    /// Each site's gate. Empty if no compiler is attached.
+    pub gates: Box<[Cell<Gate>]>,
     stream: Box<[UnsafeCell<u64>]>,
 }
 
@@ -112,13 +112,16 @@ fn shapes<I: Instruction>(bytecode: &Bytecode<I>) -> Vec<Shape> {
 }
 
 /// The entries, and the targets of backward branches.
-fn gates(shapes: &[Shape]) -> Box<[Cell<bool>]> {
-    let gates: Box<[_]> = shapes.iter().map(|shape| Cell::new(shape.is_entry)).collect();
+fn gates(shapes: &[Shape]) -> Box<[Cell<Gate>]> {
+    let gates: Box<[_]> = shapes
+        .iter()
+        .map(|shape| Cell::new(if shape.is_entry { Gate::Closed } else { Gate::Absent }))
+        .collect();
     for (index, shape) in shapes.iter().enumerate() {
         shape
             .target
             .filter(|&target| target as usize <= index)
-            .inspect(|&target| gates[target as usize].set(true));
+            .inspect(|&target| gates[target as usize].set(Gate::Closed));
     }
     gates
 }

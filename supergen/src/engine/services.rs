@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::header::{FRESH, Header};
 use super::routine::Routine;
 use super::tiler::Trie;
-use super::{Options, Statistics};
+use super::{Gate, Options, Statistics};
 use crate::runtime::{Handler, Tables, TileEntry};
 use crate::{Form, profile};
 
@@ -34,6 +34,9 @@ pub struct Services {
     /// The profiles of code that has been dropped.
     pub(super) retired: RefCell<Vec<profile::Routine>>,
     pub(super) started: Instant,
+    /// Passes through closed gates before one is reported, and how many have been.
+    pub(super) until_sample: Cell<u32>,
+    pub(super) samples: Cell<u32>,
     pub(super) compiler: OnceCell<Rc<dyn crate::jit::Compiler>>,
 }
 
@@ -54,6 +57,8 @@ impl Services {
             retired: RefCell::default(),
             started: Instant::now(),
             compiler: OnceCell::new(),
+            until_sample: Cell::new(1),
+            samples: Cell::new(0),
         }
     }
 
@@ -80,8 +85,11 @@ impl Services {
         let header = routine.header(index);
         let handler =
             if self.observed || header.heat() != 0 { self.tables.intercept } else { self.handler(entry) };
-        let handler =
-            if routine.gates.get(index).is_some_and(Cell::get) { self.tables.gate } else { handler };
+        let handler = match routine.gates.get(index).map(Cell::get) {
+            Some(Gate::Open) => self.tables.gate,
+            Some(Gate::Closed) => self.tables.sample,
+            Some(Gate::Absent) | None => handler,
+        };
         header.install(handler, entry, routine.origin.sealed);
     }
 

@@ -101,7 +101,9 @@ impl<'a> Tiler<'a> {
             let next = self
                 .successor(site, taken)
                 .filter(|next| !(self.routine.counted && self.routine.shapes[*next].leader));
-            let next = next.filter(|&next| !self.routine.gates.get(next).is_some_and(std::cell::Cell::get));
+            let next = next.filter(|&next| {
+                !self.routine.gates.get(next).is_some_and(|gate| gate.get() != super::Gate::Absent)
+            });
             for &tile in &self.trie.tiles[child as usize] {
                 if (!self.tiles[tile].loops || next == Some(path[0]))
                     && self.satisfies(&self.tiles[tile], path)

@@ -24,7 +24,9 @@ pub struct Tables {
     pub quicken: Handler,
     /// Runs what `Services::intercept` returns.
     pub intercept: Handler,
-    /// The handler of a site that asks a compiler first.
+    /// The handler of a closed gate, which now and then tells a compiler that it has run.
+    pub sample: Handler,
+    /// The handler of an open gate, which asks a compiler before it runs.
     pub gate: Handler,
     /// What a compiler needs to know of the guest's Rust.
     pub bindings: crate::jit::Bindings,

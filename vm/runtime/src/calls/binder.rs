@@ -47,6 +47,33 @@ impl Iseq {
 }
 
 impl Vm {
+    /// Pushes a frame for `iseq` if the arguments need no binding and the VM wants no attention.
+    #[inline(always)]
+    pub(crate) fn enter_directly(
+        &mut self,
+        call: CallShape,
+        iseq: Iseq,
+        this: Value,
+        routine: Value,
+        link: Block,
+    ) -> bool {
+        let code = iseq.body();
+        let is_direct = call.count == usize::from(code.arity.get())
+            && code.arity.get() != INDIRECT
+            && matches!(call.keywords, Passed::Nothing)
+            && (self.sp() as usize) < self.limit.load(std::sync::atomic::Ordering::Relaxed);
+        if is_direct {
+            let end = call.base.wrapping_add(1 + usize::from(code.locals.get()));
+            // SAFETY: code with an arity has a small frame, for which the stack's slack has room.
+            unsafe {
+                (call.count..code.locals.get().into())
+                    .for_each(|index| call.base.add(1 + index).write_volatile(Value::NIL));
+                self.push_frame(end, this, routine, link.0, code.entry.get());
+            }
+        }
+        is_direct
+    }
+
     /// Binds the arguments of `call` and pushes a frame for `iseq`.
     pub(crate) fn enter(
         &mut self,
@@ -75,7 +102,7 @@ impl Vm {
             call.last()
                 .and_then(Value::cast)
                 .filter(|_| iseq.is_ruby2_keywords())
-                .map(Hash::mark_as_keywords);
+                .inspect(|hash| hash.mark_as_keywords());
         }
         // The variables, then as much again for keywords on their way to their places.
         let room = call.count.max(unit.locals.len());
@@ -83,19 +110,13 @@ impl Vm {
         // SAFETY: the stack has that much room, and what is read below has been written first.
         let area = unsafe { std::slice::from_raw_parts_mut(call.base.add(1), room + unit.locals.len()) };
 
-        let arity = Some(iseq.body().arity.get()).filter(|&arity| arity != INDIRECT);
-        let entry = if call.keywords == Passed::Nothing && arity.map(usize::from) == Some(call.count) {
-            area[call.count..unit.locals.len()].fill(Value::NIL);
-            iseq.body().entry.get()
-        } else {
-            let optional = self
-                .bind(call, area, unit, callee.lenient)
-                .map_err(|error| self.blame_callee(error, iseq, callee.routine))?;
-            if parameters.block && unit.kind == UnitKind::Block {
-                area[parameters.block_position()] = block.to_proc(self).map_or(Value::NIL, Value::from);
-            }
-            iseq.entry_with(self, optional)
-        };
+        let optional = self
+            .bind(call, area, unit, callee.lenient)
+            .map_err(|error| self.blame_callee(error, iseq, callee.routine))?;
+        if parameters.block && unit.kind == UnitKind::Block {
+            area[parameters.block_position()] = block.to_proc(self).map_or(Value::NIL, Value::from);
+        }
+        let entry = iseq.entry_with(self, optional);
         // SAFETY: the variables are in place, and the stack has room for the rest of the frame.
         unsafe {
             self.push_frame(

@@ -92,6 +92,9 @@ impl Vm {
         let Some((this, iseq)) = target.parts() else {
             return Err(self.local_jump_error("no block given (yield)", symbol!("noreason"), Value::NIL));
         };
+        if !block.is_given() && self.enter_directly(call, iseq, this, *iseq, target) {
+            return Ok(());
+        }
         let symbol = target.as_proc().and_then(|target| target.origin().as_symbol());
         if let Some(name) = symbol.filter(|_| call.count != 1 || block.is_given()) {
             if call.positional_count() == 0 {

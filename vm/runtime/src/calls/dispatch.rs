@@ -111,7 +111,20 @@ impl Vm {
     }
 
     /// Starts a call of `method`.
-    pub(crate) fn invoke(&mut self, mut call: CallShape, method: Method, block: Block) -> Result<()> {
+    #[inline(always)]
+    pub(crate) fn invoke(&mut self, call: CallShape, method: Method, block: Block) -> Result<()> {
+        match method.stored_definition() {
+            Definition::Bytecode(iseq)
+                if self.enter_directly(call, iseq, call.receiver(), *method, block) =>
+            {
+                Ok(())
+            }
+            _ => self.invoke_any(call, method, block),
+        }
+    }
+
+    #[inline(never)]
+    fn invoke_any(&mut self, mut call: CallShape, method: Method, block: Block) -> Result<()> {
         let this = call.receiver();
         match method.definition(self) {
             Definition::Bytecode(iseq) => {
@@ -132,6 +145,9 @@ impl Vm {
             Definition::Block(body)
                 if body.origin().as_symbol().is_none() && body.iseq().unit().kind == UnitKind::Block =>
             {
+                if self.enter_directly(call, body.iseq(), this, *method, body.into()) {
+                    return Ok(());
+                }
                 self.enter(
                     call,
                     body.iseq(),

@@ -8,7 +8,7 @@ use crate::objects::native::AnyNative;
 
 pub(super) const SMALLEST_BUDGET: usize = 2 << 20;
 const LARGEST_BUDGET: usize = 64 << 20;
-pub(super) const SMALLEST_FULL_THRESHOLD: usize = 4 << 20;
+pub(super) const SMALLEST_FULL_THRESHOLD: usize = 3 << 20;
 /// Under stress, one collection in this many is a full one.
 const STRESS_FULL_PERIOD: u64 = 64;
 /// Under stress, a collection that scans more words than this delays the next, so that deep
@@ -58,14 +58,14 @@ impl Vm {
         let budget = if full {
             statistics.full_collections += 1;
             statistics.old_bytes = marked_bytes;
-            heap.full_threshold = (marked_bytes * 2).max(SMALLEST_FULL_THRESHOLD);
-            marked_bytes / 4
+            heap.full_threshold = (marked_bytes + marked_bytes / 2).max(SMALLEST_FULL_THRESHOLD);
+            marked_bytes / 8
         } else {
             statistics.minor_collections += 1;
             statistics.old_bytes += marked_bytes;
             // The more a collection had to do, the longer the next one waits; but the young
             // generation stays in proportion to the old.
-            (4 * marked_bytes + 16 * scanned_words).min(statistics.old_bytes / 2 + 16 * scanned_words)
+            (4 * marked_bytes + 16 * scanned_words).min(statistics.old_bytes / 4 + 8 * scanned_words)
         };
         heap.budget.set(match heap.stress {
             true if full => 0,

@@ -199,10 +199,10 @@ impl Method {
         }
     }
 
-    pub(super) fn list_assigned_variables(self, names: &mut HashSet<Symbol>) {
+    pub(super) fn list_variables(self, names: &mut HashSet<Symbol>) {
         fn list(unit: &Unit, names: &mut HashSet<Symbol>) {
             for insn in unit.bytecode.insns() {
-                if let Insn::Setinstancevariable { name } = insn {
+                if let Insn::Setinstancevariable { name } | Insn::Getinstancevariable { name } = insn {
                     names.insert(*name);
                 }
             }
@@ -210,7 +210,7 @@ impl Method {
         }
         match self.stored_definition() {
             Definition::Bytecode(iseq) => list(iseq.unit(), names),
-            Definition::Writer(name) => names.extend([name]),
+            Definition::Reader(name) | Definition::Writer(name) => names.extend([name]),
             _ => {}
         }
     }

@@ -204,7 +204,7 @@ impl Module {
         }
     }
 
-    /// How many instance variables to leave room for: at first, as many as the methods assign.
+    /// How many instance variables to leave room for: at first, as many as the methods name.
     #[inline]
     pub(crate) fn expected_variables(self, vm: &Vm) -> usize {
         self.body().expected_variables.get().map_or_else(|| self.count_variables(vm), usize::from)
@@ -213,12 +213,7 @@ impl Module {
     fn count_variables(self, vm: &Vm) -> usize {
         let mut names = hashbrown::HashSet::new();
         for module in self.ancestors().take_while(|module| module.id() != ClassId::OBJECT) {
-            module
-                .body()
-                .methods
-                .borrow()
-                .values()
-                .for_each(|method| method.list_assigned_variables(&mut names));
+            module.body().methods.borrow().values().for_each(|method| method.list_variables(&mut names));
         }
         // An exception has a message, a backtrace and a cause.
         let hidden = if self.inherits(vm.class(ClassId::EXCEPTION)) { 5 } else { 0 };
