@@ -19,7 +19,13 @@ pub const PROVIDED: [&str; 2] = ["bundler/setup.rb", "rubygems.rb"];
 
 const INSTALLED: &str =
     r#"print((Gem::Specification.latest_specs(true).flat_map(&:full_require_paths) + $:).join("\0"))"#;
-const BUNDLED: &str = r#"require "bundler/setup"; print($:.join("\0"))"#;
+/// Bundler may print first, and outside a bundle its set-up quietly does nothing.
+const BUNDLED: &str = r#"
+    require "bundler"
+    (Bundler.default_gemfile rescue abort($!.message))
+    require "bundler/setup"
+    print("\0", $:.join("\0"))
+"#;
 
 pub fn load_path(borrowed: &Borrowed) -> Result<Vec<PathBuf>> {
     let (name, option) = (borrowed.ruby.display(), if borrowed.bundle { "--bundle" } else { "--ruby-libs" });

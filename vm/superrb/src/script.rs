@@ -48,7 +48,7 @@ impl Script {
         let lines = &settings.lines;
         let switches = [
             (CommandLineFlag::E, !settings.expressions.is_empty()),
-            (CommandLineFlag::N, lines.each_line),
+            (CommandLineFlag::N, lines.each_line || lines.print),
             (CommandLineFlag::P, lines.print),
             (CommandLineFlag::L, lines.chomp),
             (CommandLineFlag::A, lines.split),
