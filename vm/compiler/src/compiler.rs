@@ -60,6 +60,8 @@ pub(crate) struct Compiler<'a> {
     pub encoding: Encoding,
     /// Whether refinements may be active here.
     pub refined: bool,
+    /// Whether the stack is known to be deep enough for the whole text.
+    pub has_room: bool,
     /// The enclosing scopes, with the one being compiled last.
     pub scopes: Vec<Scope>,
     pub code: Code,
@@ -92,6 +94,7 @@ impl<'a> Compiler<'a> {
             findings: HashMap::new(),
             ensure_nesting: 0,
             nesting: 0,
+            has_room: false,
             line: options.line,
             error: None,
             warnings,
@@ -217,7 +220,11 @@ impl<'a> Compiler<'a> {
             return;
         }
         self.nesting += 1;
-        stacker::maybe_grow(256 << 10, 16 << 20, || compile(self));
+        if self.has_room {
+            compile(self);
+        } else {
+            stacker::maybe_grow(256 << 10, 16 << 20, || compile(self));
+        }
         self.nesting -= 1;
     }
 

@@ -74,6 +74,8 @@ pub struct Options {
     pub frozen_string_literals: bool,
     /// The switches that change how the main program is read: `-a`, `-e`, `-l`, `-n`, `-p` and `-x`.
     pub command_line: Vec<CommandLineFlag>,
+    /// How many bytes of the caller's stack are known to be free. A short text then needs no stack of its own.
+    pub stack_room: usize,
 }
 
 impl Default for Options {
@@ -87,6 +89,7 @@ impl Default for Options {
             encoding: Encoding::Utf8,
             frozen_string_literals: false,
             command_line: Vec::new(),
+            stack_room: 0,
         }
     }
 }
@@ -104,7 +107,9 @@ pub struct Program {
 pub fn compile(source: &[u8], options: &Options) -> Result<Program, SyntaxError> {
     parsing::with_tree(source, options, |tree| {
         let mut warnings = tree.warnings();
-        let unit = compiler::Compiler::new(options, tree.encoding(), &mut warnings).program(&tree.root())?;
+        let mut compiler = compiler::Compiler::new(options, tree.encoding(), &mut warnings);
+        compiler.has_room = parsing::fits_in_place(source, options);
+        let unit = compiler.program(&tree.root())?;
         Ok(Program { unit, data_offset: tree.data_offset(), warnings })
     })
 }

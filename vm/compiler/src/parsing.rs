@@ -35,12 +35,20 @@ pub(crate) fn with_tree<T>(
         let message = format!("{}: source text is larger than 4 GiB", options.file);
         return Err(SyntaxError { kind: ErrorKind::Syntax, message });
     }
-    // The stack is always a new one: the caller may be a fiber, whose room `stacker` cannot know.
-    stacker::grow(stack_size(source), || {
+    let parse = || {
         let parser_options = parser_options(options);
         let tree = Tree(ruby_prism::parse_with_options(source, &parser_options));
         if tree.0.is_failure() { Err(tree.error(&options.file)) } else { consume(&tree) }
-    })
+    };
+    // The caller may be a fiber, whose room `stacker` cannot know, so it is never asked to measure.
+    if fits_in_place(source, options) { parse() } else { stacker::grow(stack_size(source), parse) }
+}
+
+/// Whether the caller's stack is enough to parse and compile `source`, however it nests. Each level
+/// takes at least a byte of text.
+pub(crate) fn fits_in_place(source: &[u8], options: &Options) -> bool {
+    const BYTES_PER_LEVEL: usize = 64 << 10;
+    (source.len() + 16).saturating_mul(BYTES_PER_LEVEL) <= options.stack_room
 }
 
 /// Prism recurses up to its nesting limit, and in smaller frames along chains such as `a && b && c`.

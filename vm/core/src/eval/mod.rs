@@ -32,6 +32,7 @@ pub(crate) fn install(vm: &Vm) {
 
 /// Compiles `source`, and issues its warnings or raises its error.
 pub(crate) fn compile(vm: &mut Vm, source: &[u8], options: &Options) -> Result<Program> {
+    let options = &Options { stack_room: vm.native_stack_room(), ..options.clone() };
     let program = superrb_compiler::compile(source, options).map_err(|error| {
         let class = match error.kind {
             ErrorKind::Syntax => ClassId::SYNTAX_ERROR,

@@ -139,22 +139,16 @@ fn current_thread(vm: &mut Vm) -> Result {
 }
 
 fn status(vm: &mut Vm, feature: &Path) -> Result<Status> {
+    if search::is_loaded(vm, feature)? {
+        return Ok(Status::Loaded);
+    }
     let (found, thread) = (search::feature(vm, feature)?, current_thread(vm)?);
     let loader = indexed_loader(vm).get(vm);
     let name = match &found {
-        _ if !search::is_explicit(feature)
-            && loader.loaded.contains(&search::with_ruby_extension(feature)) =>
-        {
-            return Ok(Status::Loaded);
-        }
         Some(Found::BuiltIn(_, Feature::Core)) => return Ok(Status::Loaded),
         Some(Found::BuiltIn(name, _)) => search::with_ruby_extension(Path::new(name)),
         Some(Found::Source(path) | Found::Extension(path)) => path.clone(),
-        None if loader.loaded.contains(feature)
-            || loader.loaded.contains(&search::expand(&search::with_ruby_extension(feature))) =>
-        {
-            return Ok(Status::Loaded);
-        }
+        None if loader.loaded.contains(feature) => return Ok(Status::Loaded),
         None => return Ok(Status::Missing),
     };
     let other_name = || loader.required_as.get(&name.canonicalize().ok()?);

@@ -61,6 +61,24 @@ pub(super) fn file(vm: &mut Vm, name: &Path) -> Result<Option<PathBuf>> {
     Ok(None)
 }
 
+/// Whether `$LOADED_FEATURES` holds a file that `name` could mean, even one that the load path now hides.
+pub(super) fn is_loaded(vm: &mut Vm, name: &Path) -> Result<bool> {
+    let (loader, file) = (super::indexed_loader(vm), with_ruby_extension(name));
+    if loader.get(vm).loaded.contains(&file) {
+        return Ok(true);
+    }
+    if is_explicit(name) {
+        return Ok(loader.get(vm).loaded.contains(&expand(&file)));
+    }
+    for directory in super::global_list(vm, symbol!("$LOAD_PATH")).iter() {
+        let candidate = expand(&super::to_path(vm, directory)?.join(&file));
+        if loader.get(vm).loaded.contains(&candidate) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// What `require` loads for `name`.
 pub(super) fn feature(vm: &mut Vm, name: &Path) -> Result<Option<Found>> {
     let bytes = name.as_os_str().as_bytes();

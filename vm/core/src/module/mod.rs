@@ -58,7 +58,8 @@ fn run_body(vm: &mut Vm, module: Module, body: Block) -> Result<()> {
 /// Raises `FrozenError` unless the methods of `module` may change.
 pub(crate) fn check_modifiable(vm: &mut Vm, module: Module) -> Result<()> {
     let subject = module.attached().unwrap_or(*module);
-    if !module.is_frozen() && !(subject.is_heap() && subject.is_frozen()) {
+    let is_frozen = module.is_frozen() || subject.is_heap() && subject.is_frozen();
+    if !is_frozen {
         return Ok(());
     }
     let shown = vm.to_s(subject)?;

@@ -106,6 +106,12 @@ impl Vm {
         Ok(())
     }
 
+    /// How many bytes of the native stack are free.
+    pub fn native_stack_room(&self) -> usize {
+        let here = 0u8;
+        (&raw const here as usize).saturating_sub(self.bounds.native_limit)
+    }
+
     /// Moves to another fiber's stacks. A request for attention stays in force.
     pub(super) fn set_bounds(&mut self, bounds: Bounds) {
         // Failure means that the limit is zero, and serving the request will set it.
