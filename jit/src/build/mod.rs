@@ -27,7 +27,7 @@ use supergen_codegen::ir::{Binary, Definitions, ReprId};
 
 use crate::abi::EXIT_TAG;
 use crate::exits::{Fix, Reason, SideExit};
-use crate::host::{Host, Routine};
+use crate::host::{Host, Loop, Routine};
 use crate::ssa::{BlockId, Graph, Location, Node, Root, Scoped, Terminator, Value, WORD};
 
 /// How many instructions a region takes in from the routines that it calls.
@@ -36,6 +36,10 @@ const INLINING_BUDGET: usize = 700;
 const MOST_BUILDS: usize = 16;
 /// A loop longer than this many bytes of code is not peeled.
 const LONGEST_PEELED: usize = 3000;
+
+/// A loop is unrolled if it ends within this many laps, and about this many instructions.
+const MOST_UNROLLED: u8 = 5;
+const UNROLLING_BUDGET: usize = 120;
 
 /// What earlier compilations got wrong, by site.
 #[derive(Default)]
@@ -54,6 +58,7 @@ pub(crate) struct Lessons {
 struct Findings {
     loops: HashMap<Key, merge::LoopEffects>,
     not_peeled: HashSet<usize>,
+    not_unrolled: HashSet<usize>,
 }
 
 /// What every build needs.
@@ -104,6 +109,8 @@ struct Builder<'a> {
     root_length: usize,
     inlined_instructions: usize,
     compiled_instructions: usize,
+    /// `compiled_instructions` when the loop being peeled began.
+    peeling_since: usize,
     must_retry: bool,
     /// Whether the stack stopped being fully known, which makes the build unusable.
     escaped: bool,
@@ -184,6 +191,7 @@ impl<'a> Builder<'a> {
             root_length: 0,
             inlined_instructions: 0,
             compiled_instructions: 0,
+            peeling_since: 0,
             must_retry: false,
             escaped: false,
             step: None,
@@ -230,10 +238,10 @@ impl<'a> Builder<'a> {
             let Some(mut flow) = self.join(flows, Some(&position)) else { continue };
             match position.beginning_lap() {
                 Some(Lap::Steady) => {
-                    let first_lap = self.first_laps.remove(&position.key_in(Lap::First));
+                    let first_lap = self.first_laps.remove(&key);
                     flow = self.open_loop(flow, &position, first_lap);
                 }
-                Some(_) => drop(self.first_laps.insert(key.clone(), flow.clone())),
+                Some(_) => drop(self.first_laps.insert(position.key_in(Lap::Steady), flow.clone())),
                 None => {}
             }
             self.current = key;
@@ -241,13 +249,35 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// An innermost loop's first lap is peeled. A short one whose test is constant is unrolled.
+    fn next_lap(&mut self, span: &Loop, lap: Lap, is_decided: bool) -> Lap {
+        let (start, length) = (span.sites.start, span.sites.len());
+        match lap {
+            Lap::Entering if length <= LONGEST_PEELED && !self.findings.not_peeled.contains(&start) => {
+                self.peeling_since = self.compiled_instructions;
+                Lap::Peeled(1)
+            }
+            Lap::Peeled(laps) if is_decided && !self.findings.not_unrolled.contains(&start) => {
+                if laps < MOST_UNROLLED && self.compiled_instructions - self.peeling_since < UNROLLING_BUDGET
+                {
+                    return Lap::Peeled(laps + 1);
+                }
+                self.findings.not_unrolled.insert(start);
+                self.must_retry |= laps > 1;
+                Lap::Steady
+            }
+            _ => Lap::Steady,
+        }
+    }
+
     /// Continues `flow` at `target`, in the frame of `position`.
     fn go_to(&mut self, mut flow: Flow, mut position: Position, target: usize) {
-        let routine = position.current.routine.clone();
-        let is_short = |start| {
-            routine.loops.iter().any(|span| span.sites.start == start && span.sites.len() <= LONGEST_PEELED)
-        };
-        position.advance(target, |start| is_short(start) && !self.findings.not_peeled.contains(&start));
+        // A conditional branch that made no new block was decided now.
+        let is_decided = self
+            .step
+            .as_ref()
+            .is_some_and(|step| !step.instruction.diverges && step.start.block == flow.block);
+        position.advance(target, |span, lap| self.next_lap(span, lap, is_decided));
         let Some(top) = self.graph.as_location(flow.sp) else { return self.escaped = true };
         flow.cells.retain(|at, _| at < top);
         flow.temporaries.clear();

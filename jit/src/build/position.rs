@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use crate::host::Routine;
+use crate::host::{Loop, Routine};
 use crate::ssa::Location;
 
 /// How far a loop has got. Each lap is compiled separately.
@@ -15,9 +15,19 @@ use crate::ssa::Location;
 pub(super) enum Lap {
     /// Entered in the middle, and not yet at its first site.
     Entering,
-    /// The first iteration, peeled off: what it guards and loads need not be done again.
-    First,
+    /// An iteration that is peeled off, counted from one. What it guards and loads need not be done again.
+    Peeled(u8),
     Steady,
+}
+
+impl Lap {
+    fn rank(self) -> usize {
+        match self {
+            Self::Entering => 0,
+            Self::Peeled(number) => number.into(),
+            Self::Steady => usize::MAX,
+        }
+    }
 }
 
 /// A frame of the region: its root, or an inlined call.
@@ -46,7 +56,7 @@ impl Position {
     pub fn key(&self) -> Key {
         let mut key = Key::new();
         for activation in self.activations() {
-            key.extend(activation.laps.iter().flat_map(|&(start, lap)| [start, lap as usize]));
+            key.extend(activation.laps.iter().flat_map(|&(start, lap)| [start, lap.rank()]));
             key.push(activation.pc);
         }
         key
@@ -61,12 +71,12 @@ impl Position {
     pub fn key_in(&self, lap: Lap) -> Key {
         let mut key = self.key();
         let last_lap = key.len() - 2;
-        key[last_lap] = lap as usize;
+        key[last_lap] = lap.rank();
         key
     }
 
-    /// Moves to `target` in the same frame. `peels` says whether a loop gets a first lap.
-    pub fn advance(&mut self, target: usize, peels: impl Fn(usize) -> bool) {
+    /// Moves to `target` in the same frame. `next_lap` says what follows a lap of an innermost loop.
+    pub fn advance(&mut self, target: usize, mut next_lap: impl FnMut(&Loop, Lap) -> Lap) {
         let Activation { routine, laps, pc, .. } = &mut self.current;
         let before = std::mem::take(laps);
         for span in routine.loops.iter().filter(|span| span.sites.contains(&target)) {
@@ -74,7 +84,7 @@ impl Position {
             let lap = before.iter().find(|(held, _)| *held == start).map_or(Lap::Entering, |&(_, lap)| lap);
             laps.push(match lap {
                 _ if target != start => (start, lap),
-                Lap::Entering if span.is_innermost && peels(start) => (start, Lap::First),
+                _ if span.is_innermost => (start, next_lap(span, lap)),
                 _ => (start, Lap::Steady),
             });
         }

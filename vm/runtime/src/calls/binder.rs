@@ -100,7 +100,7 @@ impl Vm {
                 raise!(self, ARGUMENT_ERROR, "no keywords accepted");
             }
             call.last()
-                .and_then(Value::cast)
+                .and_then(Value::cast::<Hash>)
                 .filter(|_| iseq.is_ruby2_keywords())
                 .inspect(|hash| hash.mark_as_keywords());
         }
