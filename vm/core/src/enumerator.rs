@@ -18,8 +18,10 @@ pub(crate) fn install(vm: &mut Vm) {
 }
 
 fn new(vm: &Vm, receiver: Value, method: Symbol, arguments: Rest, size: Value) -> Value {
-    if arguments.forwarded().keywords {
-        arguments.last().and_then(|last| last.cast()).map(Hash::mark_as_keywords);
+    if arguments.forwarded().keywords
+        && let Some(keywords) = arguments.last().and_then(|last| last.cast::<Hash>())
+    {
+        keywords.mark_as_keywords();
     }
     let variables = [
         (symbol!("__receiver"), receiver),

@@ -32,7 +32,9 @@ module Enumerable
   end
 
   def __check_iterable(source)
-    raise TypeError, "wrong argument type #{__class_name(source)} (must respond to :each)" unless source.respond_to?(:each)
+    unless source.respond_to?(:each)
+      raise TypeError, "wrong argument type #{__class_name(source)} (must respond to :each)"
+    end
   end
 
   def to_a(*arguments, **keywords)

@@ -51,7 +51,9 @@ module Enumerable
   end
 
   def slice_before(*pattern, &test)
-    raise ArgumentError, "wrong number of arguments (given #{__length(pattern)}, expected 0)" if test && __length(pattern) > 0
+    if test && __length(pattern) > 0
+      raise ArgumentError, "wrong number of arguments (given #{__length(pattern)}, expected 0)"
+    end
 
     __slices(pattern, test) do |output, run, element, matches|
       next (run || []) << element unless matches
@@ -83,9 +85,13 @@ module Enumerable
   end
 
   def __slices(pattern, test, &step)
-    raise ArgumentError, "wrong number of arguments (given #{__length(pattern)}, expected 1)" unless test || __length(pattern) == 1
+    unless test || __length(pattern) == 1
+      raise ArgumentError, "wrong number of arguments (given #{__length(pattern)}, expected 1)"
+    end
 
-    __gathering { |output, run, element| step.call(output, run, element, test ? test.call(element) : pattern[0] === element) }
+    __gathering do |output, run, element|
+      step.call(output, run, element, test ? test.call(element) : pattern[0] === element)
+    end
   end
 
   # An enumerator of runs. The block takes in an element, and gives the run that is still open, or nil.

@@ -86,7 +86,10 @@ module Enumerable
     self
   end
 
-  def __slice_count(size) = (total = __size) && (Float === total && total.infinite? ? total : (total + size - 1).div(size))
+  def __slice_count(size)
+    (total = __size) && (Float === total && total.infinite? ? total : (total + size - 1).div(size))
+  end
+
   def __window_count(size) = (total = __size) && [total - size + 1, 0].max
 
   def __cycle_size(times = nil)

@@ -5,8 +5,14 @@ module Enumerable
 
   def min(count = nil, &block) = __extreme(-1, count, &block)
   def max(count = nil, &block) = __extreme(1, count, &block)
-  def min_by(count = nil, &block) = block_given? ? __extreme_by(-1, count, &block) : __enumerator(:min_by, :__size, *count)
-  def max_by(count = nil, &block) = block_given? ? __extreme_by(1, count, &block) : __enumerator(:max_by, :__size, *count)
+
+  def min_by(count = nil, &block)
+    block_given? ? __extreme_by(-1, count, &block) : __enumerator(:min_by, :__size, *count)
+  end
+
+  def max_by(count = nil, &block)
+    block_given? ? __extreme_by(1, count, &block) : __enumerator(:max_by, :__size, *count)
+  end
 
   def minmax
     least = greatest = started = nil

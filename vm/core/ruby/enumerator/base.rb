@@ -109,7 +109,9 @@ class Enumerator
 
   def self.produce(*initial, size: Float::INFINITY, &successor)
     raise ArgumentError, "no block given" unless successor
-    raise ArgumentError, "wrong number of arguments (given #{__length(initial)}, expected 0..1)" if __length(initial) > 1
+    if __length(initial) > 1
+      raise ArgumentError, "wrong number of arguments (given #{__length(initial)}, expected 0..1)"
+    end
 
     Enumerator.allocate.__setup(Producer.allocate.__setup(initial, successor), :each, [], size)
   end

@@ -63,9 +63,15 @@ class Enumerator
     def slice_before(...) = super.lazy
     def slice_after(...) = super.lazy
 
-    def __enumerator(method, size = :__size, *arguments) = Lazy.allocate.__setup(self, method, arguments, size).__label(self, method, arguments)
+    def __enumerator(method, size = :__size, *arguments)
+      Lazy.allocate.__setup(self, method, arguments, size).__label(self, method, arguments)
+    end
+
     def __needed(block, name) = block || raise(ArgumentError, "tried to call lazy #{name} without a block")
-    def __stage(name, method, operand, size, *shown) = Lazy.allocate.__setup(self, method, [operand], size).__label(self, name, shown)
+
+    def __stage(name, method, operand, size, *shown)
+      Lazy.allocate.__setup(self, method, [operand], size).__label(self, name, shown)
+    end
 
     def __label(source, name, arguments)
       @__label = [source, name, arguments]
@@ -95,8 +101,14 @@ class Enumerator
     end
 
     def __filter_map(function, *arguments) = __map(function, *arguments) { |result| yield result if result }
-    def __select(test, *arguments) = __upstream(arguments).__each_packed { |element| yield element if test.call(element) }
-    def __reject(test, *arguments) = __upstream(arguments).__each_packed { |element| yield element unless test.call(element) }
+
+    def __select(test, *arguments)
+      __upstream(arguments).__each_packed { |element| yield element if test.call(element) }
+    end
+
+    def __reject(test, *arguments)
+      __upstream(arguments).__each_packed { |element| yield element unless test.call(element) }
+    end
 
     def __take_while(test, *arguments)
       each(*arguments) { |*values| test.call(*values) ? yield(__pack(values)) : break }
@@ -115,7 +127,9 @@ class Enumerator
 
     def __uniq(function, *arguments)
       seen = Set.new
-      __upstream(arguments).__each_packed { |element| yield element if seen.add?(function ? function.call(element) : element) }
+      __upstream(arguments).__each_packed do |element|
+        yield element if seen.add?(function ? function.call(element) : element)
+      end
     end
 
     def __first(count, *arguments)
@@ -127,7 +141,10 @@ class Enumerator
       end
     end
 
-    def __rest(count, *arguments) = __upstream(arguments).__each_packed { |element| count > 0 ? count -= 1 : yield(element) }
+    def __rest(count, *arguments)
+      __upstream(arguments).__each_packed { |element| count > 0 ? count -= 1 : yield(element) }
+    end
+
     def __first_size(count) = (total = size) && (total < count ? total : count)
     def __rest_size(count) = (total = size) && (total < count ? 0 : total - count)
 

@@ -32,7 +32,9 @@ class Enumerator
       # How many times `__each` yields.
       def __count(first, last, step, exclusive)
         return Float::INFINITY if last.nil? || step == 0
-        return __float_count(first.to_f, last.to_f, step.to_f, exclusive) if Float === first || Float === last || Float === step
+        if Float === first || Float === last || Float === step
+          return __float_count(first.to_f, last.to_f, step.to_f, exclusive)
+        end
 
         steps = (last - first).div(step)
         steps < 0 ? 0 : exclusive && first + steps * step == last ? steps : steps + 1

@@ -87,13 +87,13 @@ class Range
     last = __end
     textual = String === first || Symbol === first
     if no_step
-      raise ArgumentError, "step is required for non-numeric ranges" unless Numeric === first || textual || first.nil? && Numeric === last
+      raise ArgumentError, "step is required for non-numeric ranges" unless textual || Numeric === (first || last)
 
       step = 1
     end
     raise ArgumentError, "step can't be 0" if Numeric === first && __equal?(step, 0)
 
-    numeric = Numeric === step && (Numeric === first && (Numeric === last || last.nil?) || first.nil? && Numeric === last)
+    numeric = Numeric === step && Numeric === (first || last) && Numeric === (last || first)
     unless block_given?
       arguments = no_step ? [] : [step]
       return Enumerator::ArithmeticSequence.__create(self, name, arguments, first, last, step, __exclusive?) if numeric
@@ -130,11 +130,13 @@ class Range
     yield element if order == 0 && !__exclusive?
   end
 
+  def __character?(string) = string.bytesize == 1 && string.ascii_only?
+
   # Whether iterating comes to `value`.
   def __reaches?(value)
     if String === __begin
       return false unless (value = String.try_convert(value))
-      return cover?(value) && value.bytesize == 1 if __begin.bytesize == 1 && __end.bytesize == 1 && __begin.ascii_only? && __end.ascii_only?
+      return value.bytesize == 1 && cover?(value) if __character?(__begin) && __character?(__end)
     end
     each { |element| return true if __equal?(element, value) }
     false

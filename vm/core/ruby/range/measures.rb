@@ -122,7 +122,8 @@ class Range
   def __reverse_size
     first = __begin
     last = __end
-    __refuse_start(last) if last.nil? || (first.nil? ? !(Integer === last) : Integer === first ? !(Numeric === last) : !first.respond_to?(:succ))
+    iterable = first.nil? ? Integer === last : Integer === first ? Numeric === last : first.respond_to?(:succ)
+    __refuse_start(last) if last.nil? || !iterable
     first.nil? ? Float::INFINITY : size
   end
 
@@ -135,12 +136,12 @@ class Range
 
   # Whether an answer of a `bsearch` block says that the target is no further up.
   def __at_or_past?(answer)
-    past = __bisect(0, 1) { Numeric === answer ? answer <= 0 : answer }
-    !past.nil?
+    Numeric === answer ? answer <= 0 : answer
   end
 
   def __bisect_floats(first, last)
-    rank = __bisect(__float_rank(first), __float_rank(last) + (__exclusive? ? 0 : 1)) { |middle| yield __ranked_float(middle) }
+    stop = __float_rank(last) + (__exclusive? ? 0 : 1)
+    rank = __bisect(__float_rank(first), stop) { |middle| yield __ranked_float(middle) }
     __ranked_float(rank) if rank
   end
 end

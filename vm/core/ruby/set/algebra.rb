@@ -106,7 +106,7 @@ class Set
       related[pending.pop].each { |position| pending << position if found.add?(position) } until pending.empty?
       found
     end
-    groups = positions.group_by { |position| positions.find { |other| reachable[position].include?(other) && reachable[other].include?(position) } }
+    groups = positions.group_by { |start| reachable[start].select { |other| reachable[other].include?(start) }.min }
     groups.values.map { |group| self.class.new(members.__pick(group)) }
   end
 end
