@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Rewrite, Window};
 
 /// A position in a piece of bytecode, made by [`Assembler::label`](crate::Assembler::label).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[repr(transparent)]
 pub struct Label(pub(crate) u32);
 

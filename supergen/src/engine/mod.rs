@@ -181,6 +181,11 @@ impl<I: Instruction> Engine<I> {
         }
     }
 
+    /// Whether a compiler is attached.
+    pub fn has_compiler(&self) -> bool {
+        self.services.compiler.get().is_some()
+    }
+
     /// Makes bytecode runnable, for as long as the result is kept.
     pub fn load(&self, bytecode: &Bytecode<I>, origin: Origin) -> Code<I> {
         Code::load(&self.services, bytecode, origin)

@@ -182,7 +182,8 @@ pub fn label(step: &Step) -> String {
     step.arm.as_ref().map_or_else(|| step.instruction.clone(), |arm| format!("{}.{arm}", step.instruction))
 }
 
-fn adjacent_steps(routine: &Routine) -> impl Iterator<Item = (&Step, &Step, u64)> {
+/// Each pair of steps that ran in a row, with how often.
+pub(crate) fn adjacent_steps(routine: &Routine) -> impl Iterator<Item = (&Step, &Step, u64)> {
     routine.blocks.iter().flat_map(move |block| {
         let within = block.steps.windows(2).map(|pair| (&pair[0], &pair[1], block.count));
         let across = [block.taken, block.fallthrough].into_iter().flatten().filter_map(move |edge| {

@@ -30,7 +30,7 @@ pub enum Form {
 macro_rules! encodings {
     ($($variant:ident $names:literal $form:expr,)*) => {
         /// What a string's bytes mean. A string's header has room for 64 of these.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         #[repr(u8)]
         pub enum Encoding { $($variant),* }
 

@@ -13,3 +13,9 @@ pub fn tag_float(x: f64) -> Option<u64> {
     let tagged = x.to_bits().wrapping_add(FLOAT_BIAS).rotate_left(4);
     (!HEAP_FLOATS && tagged & 3 == 2 && !x.is_nan()).then_some(tagged)
 }
+
+/// The inverse of [`tag_float`].
+#[inline]
+pub fn untag_float(word: u64) -> f64 {
+    f64::from_bits(word.rotate_right(4).wrapping_sub(FLOAT_BIAS))
+}

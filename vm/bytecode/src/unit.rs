@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
 use supergen::{Bytecode, Label};
 
-use crate::{Encoding, Insn, Symbol};
+use crate::{Encoding, Insn, Passes, Symbol};
 
 /// What a unit is the code of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum UnitKind {
     /// A file's top level.
     Top,
@@ -31,6 +32,8 @@ pub struct Unit {
     pub line: i32,
     /// Core library code: it ignores redefined operators, and backtraces show its caller's line.
     pub sealed: bool,
+    /// What may be done to it. The optimizer waits until the unit is first run.
+    pub passes: Passes,
     /// Every variable, parameters first in the order of [`Parameters`]. Those that the program
     /// cannot name have names that are not identifiers, such as `*` or `%destructured`.
     pub locals: Box<[Symbol]>,
@@ -42,9 +45,31 @@ pub struct Unit {
     pub children: Box<[Rc<Unit>]>,
 }
 
+impl Unit {
+    /// This unit and all within it, each after those that it holds. Nesting is deep, so nothing recurses.
+    pub fn innermost_first(self: &Rc<Self>) -> impl Iterator<Item = &Rc<Self>> {
+        let (mut pending, mut order) = (vec![self], Vec::new());
+        while let Some(unit) = pending.pop() {
+            order.push(unit);
+            pending.extend(&unit.children);
+        }
+        order.into_iter().rev()
+    }
+
+    /// Combines each unit with what its children gave, from the innermost out.
+    pub fn fold<T>(self: &Rc<Self>, mut combine: impl FnMut(&Rc<Self>, Box<[T]>) -> T) -> T {
+        let mut results = Vec::new();
+        for unit in self.innermost_first() {
+            let children = results.drain(results.len() - unit.children.len()..).collect();
+            results.push(combine(unit, children));
+        }
+        results.pop().expect("this unit comes last")
+    }
+}
+
 /// A unit's parameters. Their variables come in this order: required, optional, rest, post,
 /// keywords, keyword rest, block.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Parameters {
     pub required: u16,
     /// Where to start when 0, 1, ... all of the optional arguments are given. Empty if there are
@@ -93,7 +118,7 @@ impl Parameters {
 }
 
 /// What becomes of keywords that no parameter names.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum KeywordRest {
     #[default]
     Absent,
@@ -109,7 +134,7 @@ pub const RESCUE: u8 = 0;
 pub const ENSURE: u8 = 1;
 
 /// An integer of any size.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct BigLiteral {
     pub negative: bool,
     /// Base 2^32, least significant first.
@@ -117,7 +142,7 @@ pub struct BigLiteral {
 }
 
 /// A value that the runtime builds, frozen, when an instruction first needs it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Literal {
     Nil,
     Boolean(bool),
@@ -140,7 +165,7 @@ pub enum Literal {
 }
 
 /// The targets of a `case` whose every `when` is an integer, symbol, string, nil or boolean literal.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CaseTable {
     /// Of equal keys, the first wins.
     pub clauses: Box<[(Literal, Label)]>,

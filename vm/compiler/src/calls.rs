@@ -1,7 +1,7 @@
 //! Method calls, operators, `super` and `yield`.
 
 use ruby_prism::{ArgumentsNode, CallNode, ForwardingSuperNode, Node, SuperNode, YieldNode};
-use superrb_bytecode::{Call, Insn, Symbol, UnitKind, sym};
+use superrb_bytecode::{Call, Insn, Pass, Symbol, UnitKind, sym};
 
 use crate::arguments::{Shape, argument_nodes};
 use crate::compiler::{Compiler, Want, intern};
@@ -55,7 +55,7 @@ impl Compiler<'_> {
         let receiver = node.receiver();
         let name = node.name().as_slice();
         if self.options.sealed && receiver.is_none() && self.intrinsic(node) {
-        } else if name == b"new" && !passes_block(node) && !node.is_safe_navigation() && !self.refined {
+        } else if name == b"new" && self.inlines_new(node) {
             self.instantiate(node);
         } else if name == b"call"
             && !passes_block(node)
@@ -107,6 +107,11 @@ impl Compiler<'_> {
         arguments.iter().for_each(|argument| self.value(argument));
         self.emit(insn);
         true
+    }
+
+    fn inlines_new(&self, node: &CallNode) -> bool {
+        let is_plain = !passes_block(node) && !node.is_safe_navigation() && !self.refined;
+        is_plain && self.options.passes.has(Pass::OptNew)
     }
 
     fn instantiate(&mut self, node: &CallNode) {

@@ -185,6 +185,7 @@ impl<'a> Compiler<'a> {
             file: self.options.file.clone(),
             line,
             sealed: self.options.sealed,
+            passes: self.options.passes,
             locals: scope.locals.into(),
             parameters: scope.parameters,
             bytecode: bytecode.ok()?,

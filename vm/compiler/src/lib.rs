@@ -13,6 +13,7 @@ macro_rules! match_node {
 
 mod arguments;
 mod assignment;
+mod cache;
 mod calls;
 mod case;
 mod code;
@@ -33,12 +34,15 @@ mod patterns;
 mod places;
 mod scopes;
 mod strings;
+mod syntax_listing;
 
 use std::rc::Rc;
 
+pub use cache::Cache;
 pub use diagnostics::{ErrorKind, SyntaxError, Warning};
 pub use ruby_prism::CommandLineFlag;
-use superrb_bytecode::{Encoding, Unit};
+use superrb_bytecode::{Encoding, Passes, Unit};
+pub use syntax_listing::{list_tokens, list_tree};
 
 /// Where a source text comes from.
 #[derive(Clone, Debug, Default)]
@@ -74,6 +78,7 @@ pub struct Options {
     pub frozen_string_literals: bool,
     /// The switches that change how the main program is read: `-a`, `-e`, `-l`, `-n`, `-p` and `-x`.
     pub command_line: Vec<CommandLineFlag>,
+    pub passes: Passes,
     /// How many bytes of the caller's stack are known to be free. A short text then needs no stack of its own.
     pub stack_room: usize,
 }
@@ -89,6 +94,7 @@ impl Default for Options {
             encoding: Encoding::Utf8,
             frozen_string_literals: false,
             command_line: Vec::new(),
+            passes: Passes::ALL,
             stack_room: 0,
         }
     }

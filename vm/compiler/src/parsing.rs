@@ -53,9 +53,25 @@ pub(crate) fn fits_in_place(source: &[u8], options: &Options) -> bool {
 
 /// Prism recurses up to its nesting limit, and in smaller frames along chains such as `a && b && c`.
 /// Pages that it does not touch cost nothing.
-fn stack_size(source: &[u8]) -> usize {
+pub(crate) fn stack_size(source: &[u8]) -> usize {
     const NESTING_LIMIT: usize = 10_000;
     (1 << 20) + source.len().min(NESTING_LIMIT) * (8 << 10) + source.len().min(16 << 20) * 64
+}
+
+/// Gives `write` one of Prism's buffers, and returns its result with the text that it wrote.
+pub(crate) fn written<T>(write: impl FnOnce(*mut c_void) -> T) -> (T, String) {
+    // SAFETY: a buffer that is not empty has a value, which is copied before the buffer is freed.
+    unsafe {
+        let buffer = pm_buffer_new();
+        let result = write(buffer);
+        let text = match pm_buffer_length(buffer) {
+            0 => String::new(),
+            length => String::from_utf8_lossy(std::slice::from_raw_parts(pm_buffer_value(buffer), length))
+                .into_owned(),
+        };
+        pm_buffer_free(buffer);
+        (result, text)
+    }
 }
 
 fn parser_options(options: &Options) -> ruby_prism::ParseOptions {
@@ -143,16 +159,9 @@ impl Tree<'_> {
             let message = format!("{file}:{line}: syntax errors found; the first is: {cause}");
             return SyntaxError { kind: ErrorKind::Syntax, message };
         }
-        // SAFETY: the parser is alive and has an error to format, so the buffer is not left empty;
-        // its text is copied before it is freed.
-        let (level, message) = unsafe {
-            let buffer = pm_buffer_new();
-            let level = pm_errors_format(self.parser(), buffer, PLAIN_STYLE);
-            let text = std::slice::from_raw_parts(pm_buffer_value(buffer), pm_buffer_length(buffer));
-            let message = String::from_utf8_lossy(text).into_owned();
-            pm_buffer_free(buffer);
-            (level, message)
-        };
+        // SAFETY: the parser is alive and has an error to format.
+        let (level, message) =
+            written(|buffer| unsafe { pm_errors_format(self.parser(), buffer, PLAIN_STYLE) });
         let kind = match level {
             pm_error_level_t::PM_ERROR_LEVEL_ARGUMENT => ErrorKind::Argument,
             pm_error_level_t::PM_ERROR_LEVEL_LOAD => ErrorKind::Load,

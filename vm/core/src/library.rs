@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use superrb_bytecode::Passes;
 use superrb_compiler::Options;
 use superrb_runtime::{ClassId, Definition, LibraryMethod, Module, Symbol, Unit, Visibility, Vm};
 
@@ -33,8 +34,8 @@ static DECLARATIONS: &[Declaration] = {
 };
 
 /// Compiles one method of the library.
-pub fn compile_library(method: &LibraryMethod) -> Rc<Unit> {
-    let options = Options { file: method.file.into(), line: method.line, sealed: true, ..Options::default() };
+pub fn compile_library(method: &LibraryMethod, passes: Passes) -> Rc<Unit> {
+    let options = Options { file: method.file.into(), line: method.line, sealed: true, passes, ..Options::default() };
     let program = superrb_compiler::compile(method.source.as_bytes(), &options);
     program.unwrap_or_else(|error| panic!("the core library does not compile: {error}")).unit.children[0]
         .clone()

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use superrb_compiler::Options;
+use superrb_compiler::{Cache, Options};
 use superrb_runtime::{
     Array, Block, ClassId, Encoding, Iseq, Method, Module, Native, Rest, Result, Str, Symbol, Value, Vm,
     raise, sym, symbol,
@@ -74,9 +74,14 @@ pub fn freeze_string_literals(vm: &mut Vm) {
     vm.state::<Loader>().get_mut(vm).frozen_string_literals = true;
 }
 
+/// Takes the bytecode of every file that is loaded from now on from `cache`.
+pub fn use_cache(vm: &mut Vm, cache: Cache) {
+    vm.state::<Loader>().get_mut(vm).cache = Some(cache);
+}
+
 /// Compiles the main program, which was read from `path` if it has one, and defines `DATA`.
 pub fn compile(vm: &mut Vm, source: &[u8], path: Option<&Path>, options: &Options) -> Result<Iseq> {
-    let program = crate::eval::compile(vm, source, options)?;
+    let program = loading::compile(vm, source, options)?;
     if let Some(path) = path {
         loading::note_real_path(vm, options.file.clone(), path);
     }

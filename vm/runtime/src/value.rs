@@ -4,7 +4,7 @@ use std::fmt;
 use std::num::NonZeroU64;
 use std::ops::Deref;
 
-use superrb_bytecode::{FLOAT_BIAS, Symbol};
+use superrb_bytecode::{FLOAT_BIAS, Immediate, Symbol, untag_float};
 
 use crate::heap::header::{Header, Kind};
 use crate::objects::number::HeapFloat;
@@ -36,15 +36,15 @@ pub enum Unpacked {
 }
 
 impl Value {
-    pub const NIL: Self = Self::tagged(0x04);
-    pub const FALSE: Self = Self::tagged(0x0c);
-    pub const TRUE: Self = Self::tagged(0x14);
+    pub const NIL: Self = Self::tagged(Immediate::NIL.0);
+    pub const FALSE: Self = Self::tagged(Immediate::FALSE.0);
+    pub const TRUE: Self = Self::tagged(Immediate::TRUE.0);
     /// Marks an absent value. Ruby code must never see it.
     pub const UNDEF: Self = Self::tagged(0x1c);
     pub const FIXNUM_MAX: i64 = i64::MAX >> 1;
     pub const FIXNUM_MIN: i64 = i64::MIN >> 1;
     #[doc(hidden)]
-    pub const SYMBOL_TAG: u64 = 0x24;
+    pub const SYMBOL_TAG: u64 = Immediate::SYMBOL_TAG;
     #[doc(hidden)]
     pub const FLOAT_BIAS: u64 = FLOAT_BIAS;
 
@@ -90,7 +90,7 @@ impl Value {
     #[inline(always)]
     pub fn as_float(self) -> Option<f64> {
         if self.bits() & 3 == 2 {
-            Some(f64::from_bits(self.bits().rotate_right(4).wrapping_sub(FLOAT_BIAS)))
+            Some(untag_float(self.bits()))
         } else {
             // SAFETY: a cell of this kind is a `HeapFloat`.
             self.has_kind(Kind::Float).then(|| unsafe { (*self.pointer::<HeapFloat>()).value })

@@ -6,7 +6,8 @@ use std::sync::atomic::AtomicUsize;
 
 use hashbrown::{HashMap, HashSet};
 use supergen::{Assembler, Code, Engine, Interpreter, Origin};
-use superrb_bytecode::Insn;
+use superrb_bytecode::{Insn, Passes};
+use superrb_optimizer::Optimizer;
 
 use crate::calls::table::CallEntry;
 use crate::execution::fiber::Fibers;
@@ -26,7 +27,8 @@ const MAIN_VARIABLES: usize = 63;
 pub struct VmOptions {
     pub interpreter: &'static Interpreter<Insn>,
     pub engine: supergen::Options,
-    pub compile_library: fn(&LibraryMethod) -> Rc<Unit>,
+    pub compile_library: fn(&LibraryMethod, Passes) -> Rc<Unit>,
+    pub passes: Passes,
     /// Collect at every chance.
     pub gc_stress: bool,
 }
@@ -50,6 +52,8 @@ pub struct Vm {
     pub runs: [Run; SIZE_CLASSES],
     /// The top-level `self`.
     pub main: Value,
+    /// The passes for the program's code that is compiled from now on.
+    pub passes: Passes,
     pub(crate) options: VmOptions,
     pub(crate) heap: Heap,
     pub(crate) classes: RefCell<ClassTable>,
@@ -94,6 +98,7 @@ impl Vm {
             immediate_classes: ClassId::of_immediates(),
             runs: Run::all(),
             main: Value::NIL,
+            passes: options.passes,
             heap: Heap::new(options.gc_stress),
             options,
             classes: RefCell::new(ClassTable::new()),
@@ -121,6 +126,10 @@ impl Vm {
     /// Ends the definition of the core library. From here on, redefining an operator is noticed.
     pub fn finish_boot(&mut self) {
         self.booted = true;
+    }
+
+    pub fn optimizer(&self) -> Optimizer<'_> {
+        Optimizer(&self.engine)
     }
 
     pub(crate) fn is_booted(&self) -> bool {

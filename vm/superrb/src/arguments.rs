@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail};
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::{Parser, ValueExt};
+use superrb_bytecode::{Pass, Passes};
 
 use crate::borrowing::Borrowed;
 
@@ -16,7 +17,10 @@ pub enum Request {
     #[default]
     Run,
     Check,
+    DumpTokens,
+    DumpTree,
     DumpBytecode,
+    DumpPasses,
     Version,
     Help,
 }
@@ -59,6 +63,8 @@ pub struct Settings {
     pub announce_version: bool,
     pub dump_instructions: bool,
     pub no_supers: bool,
+    pub passes: Passes,
+    pub cache: Option<PathBuf>,
     pub statistics: bool,
     pub gc_stress: bool,
     pub jit: crate::jit::Settings,
@@ -170,11 +176,24 @@ impl Settings {
             }
             "dump" => match &*parser.value()?.string()? {
                 "insns" => self.dump_instructions = true,
+                "tokens" => self.request = Request::DumpTokens,
+                "parsetree" => self.request = Request::DumpTree,
+                "passes" => self.request = Request::DumpPasses,
                 "bytecode" => self.request = Request::DumpBytecode,
                 "ssa" => self.jit.dump_ssa()?,
-                other => bail!("cannot dump '{other}': the choices are insns, bytecode and ssa"),
+                other => bail!(
+                    "cannot dump '{other}': the choices are tokens, parsetree, bytecode, passes, insns and ssa"
+                ),
             },
             "no-supers" => self.no_supers = true,
+            "no-optimize" => self.passes = Passes::NONE,
+            "cache" => {
+                // The program may change directory.
+                self.cache = Some(std::path::absolute(parser.value()?).context("--cache needs a folder")?)
+            }
+            _ if let Some(pass) = name.strip_prefix("no-").and_then(Pass::named) => {
+                self.passes = self.passes.with(pass, false)
+            }
             "stats" => self.statistics = true,
             "gc-stress" => self.gc_stress = true,
             "enable" | "disable" => self.features(&parser.value()?.string()?, name == "enable")?,

@@ -46,6 +46,9 @@ fn prepare(vm: &mut Vm, settings: &Settings, script: &Script, borrowed: Option<&
     if settings.frozen_string_literals {
         program::freeze_string_literals(vm);
     }
+    if let Some(folder) = &settings.cache {
+        program::use_cache(vm, superrb_compiler::Cache::new(folder.clone()));
+    }
     set_line_switches(vm, &settings.lines)?;
     set_warnings(vm, settings)?;
     settings

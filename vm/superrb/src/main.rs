@@ -51,12 +51,16 @@ fn run() -> Result<Termination> {
     match settings.request {
         Request::Help => return print(arguments::HELP).map(|()| Termination::Status(0)),
         Request::Version => return print(&program::description()).map(|()| Termination::Status(0)),
-        Request::Run | Request::Check | Request::DumpBytecode => {}
+        _ => {}
     }
     if settings.announce_version {
         print(&program::description())?;
     }
     let script = Script::read(&mut settings)?;
+    if settings.request == Request::DumpTokens {
+        let listing = superrb_compiler::list_tokens(&script.source);
+        return print(listing.trim_end()).map(|()| Termination::Status(0));
+    }
     let borrowed = settings.borrowed.as_ref().map(borrowing::load_path).transpose()?;
 
     let defaults = supergen::Options::from_env();
@@ -68,6 +72,7 @@ fn run() -> Result<Termination> {
             ..defaults
         },
         compile_library: superrb_core::compile_library,
+        passes: settings.passes,
         gc_stress: settings.gc_stress,
     };
     Vm::start(options, |vm| {
@@ -82,7 +87,11 @@ fn run() -> Result<Termination> {
         vm.engine.finish().context("cannot write the profile or statistics")?;
         match (launched.code, settings.request) {
             (Some(_), Request::Check) => print("Syntax OK")?,
-            (Some(code), Request::DumpBytecode) => print(&code.unit().to_string())?,
+            (Some(code), Request::DumpBytecode) => {
+                print(&vm.optimizer().optimize_all(code.unit()).to_string())?
+            }
+            (Some(code), Request::DumpPasses) => print(&dump::passes(vm, code.unit()))?,
+            (Some(_), Request::DumpTree) => print(superrb_compiler::list_tree(&script.source).trim_end())?,
             (Some(code), _) if settings.dump_instructions => print(&dump::executed(vm, code))?,
             _ => {}
         }

@@ -58,6 +58,7 @@ impl Script {
             file: self.name.as_str().into(),
             frozen_string_literals: settings.frozen_string_literals,
             command_line: switches.into_iter().filter_map(|(flag, given)| given.then_some(flag)).collect(),
+            passes: settings.passes,
             ..Options::default()
         }
     }

@@ -6,12 +6,14 @@ mod process;
 use std::path::Path;
 
 use libtest_mimic::{Arguments, Failed, Trial};
+use superrb_bytecode::Pass;
 
 /// Each mode's name and options. Code is tiled as soon as it has run once.
 const MODES: &[(&str, &[&str])] = &[
     ("fused", &[]),
     ("unfused", &["--no-supers"]),
     ("gc-stress", &["--gc-stress"]),
+    ("unoptimized", &["--no-optimize"]),
     #[cfg(feature = "jit")]
     ("jit", &["--jit-wait", "--jit-min-calls=1"]),
     #[cfg(feature = "jit")]
@@ -47,9 +49,28 @@ fn check(program: &Path, options: &[&str]) -> Result<(), Failed> {
 fn check_dispatcher() -> Result<(), Failed> {
     let used = if superrb_interpreter::INTERPRETER.uses_tail_calls() { "tail calls" } else { "loop" };
     match std::env::var("SUPERRB_EXPECTED_DISPATCHER") {
-        Ok(expected) if expected != used => Err(format!("expected {expected}, but this build uses {used}").into()),
+        Ok(expected) if expected != used => {
+            Err(format!("expected {expected}, but this build uses {used}").into())
+        }
         _ => Ok(()),
     }
+}
+
+fn check_cold_then_warm(program: &Path) -> Result<(), Failed> {
+    let cache = tempfile::tempdir()?;
+    let options = ["--cache", cache.path().to_str().ok_or("the temporary folder's name is not UTF-8")?];
+    check(program, &options)?;
+    check(program, &options)
+}
+
+/// The trials with one pass off. To keep the suite quick, only the optimizer's own programs run them
+/// without `--include-ignored`.
+fn without_each_pass(name: &Path, program: &Path) -> [Trial; Pass::ALL.len()] {
+    Pass::ALL.map(|pass| {
+        let (program, option) = (program.to_owned(), format!("--no-{}", pass.name()));
+        Trial::test(format!("{}::no-{}", name.display(), pass.name()), move || check(&program, &[&option]))
+            .with_ignored_flag(!name.starts_with("optimizer"))
+    })
 }
 
 fn main() -> Result<std::process::ExitCode, Box<dyn std::error::Error>> {
@@ -62,6 +83,11 @@ fn main() -> Result<std::process::ExitCode, Box<dyn std::error::Error>> {
             trials.extend(MODES.iter().map(|&(mode, options)| {
                 let program = path.with_extension("rb");
                 Trial::test(format!("{}::{mode}", name.display()), move || check(&program, options))
+            }));
+            let program = path.with_extension("rb");
+            trials.extend(without_each_pass(&name, &program));
+            trials.push(Trial::test(format!("{}::cached", name.display()), move || {
+                check_cold_then_warm(&program)
             }));
         }
     }

@@ -1,6 +1,7 @@
 //! `report`: gathers a profile, its set and `tune`'s measurements, and writes them as one page.
 
 mod page;
+mod shortening;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -38,6 +39,7 @@ struct Report<'a> {
     prediction: &'a Prediction,
     /// The hottest lines, each with its text if its file is at hand.
     lines: Vec<(&'a Line, &'a LineUsage, Option<String>)>,
+    candidates: Vec<shortening::Candidate>,
     /// Empty unless `tune` has compared this very set.
     comparisons: Vec<Comparison>,
     tune_command: String,
@@ -61,6 +63,7 @@ impl Arguments {
             set: &set,
             prediction: &prediction,
             lines: hot_lines(&prediction, guest),
+            candidates: shortening::candidates(&profile, &definitions),
             comparisons: current_comparisons(guest, &self.name).unwrap_or_default(),
             tune_command: session.command_for("tune", &self.name),
         });

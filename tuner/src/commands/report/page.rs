@@ -13,6 +13,7 @@ use crate::select::ranked;
 
 const MAPPED_INSTRUCTIONS: usize = 20;
 const SHOWN_SEQUENCES: usize = 25;
+const SHOWN_CANDIDATES: usize = 15;
 const TILES_PER_LINE: usize = 3;
 
 pub(super) fn render(report: &Report) -> Markup {
@@ -40,6 +41,7 @@ pub(super) fn render(report: &Report) -> Markup {
                 (gain_by_size(report))
                 (pairs(report))
                 (sequences(report))
+                (candidates(report))
                 (lines(report))
             }
         }
@@ -147,6 +149,23 @@ fn components(pattern: &Pattern) -> Markup {
             @for component in &pattern.components {
                 @let rest = Component { instruction: String::new(), arm: None, ..component.clone() };
                 span.component { (component.instruction) @if let Some(arm) = &component.arm { b { "." (arm) } } (rest) } " "
+            }
+        }
+    }
+}
+
+fn candidates(report: &Report) -> Markup {
+    html! {
+        h2 { "Sequences that could be shortened" }
+        p { "These are candidates for peephole rules, judged by their shapes alone. Whether a rule would be right is for you to decide." }
+        @if report.candidates.is_empty() {
+            p { "The profile has none." }
+        } @else {
+            table {
+                tr { th { "sequence" } th { "why" } th.number { "share" } }
+                @for candidate in report.candidates.iter().take(SHOWN_CANDIDATES) {
+                    tr { td { code { (candidate.sequence) } } td { (candidate.reason) } td.number { (percent(candidate.share)) } }
+                }
             }
         }
     }

@@ -68,7 +68,7 @@ pub(super) fn signature(vm: &Vm, body: Proc) -> Signature {
 }
 
 /// The unit that says where the program wrote it.
-pub(super) fn source_of<'a>(vm: &Vm, body: Proc) -> Option<&'a Unit> {
+pub(crate) fn source_of<'a>(vm: &Vm, body: Proc) -> Option<&'a Unit> {
     match method_behind(vm, body) {
         Some(object) => method::source_of(vm, object.method),
         None => Some(&**body.iseq().unit()).filter(|unit| !unit.sealed),

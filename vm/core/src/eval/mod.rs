@@ -1,8 +1,9 @@
 //! Compiling text at run time: `eval`, and the `*_eval` and `*_exec` methods.
 
 pub(crate) mod binding;
+mod instruction_sequence;
 
-use superrb_compiler::{ErrorKind, Kind, Options, Program};
+use superrb_compiler::{Cache, ErrorKind, Kind, Options, Program};
 use superrb_runtime::{
     Arguments, Array, Block, ClassId, Definee, Iseq, Module, Native, OrNil, Proc, Rest, Result, Str, Value,
     Vm, raise, symbol,
@@ -28,12 +29,27 @@ pub(crate) fn install(vm: &Vm) {
             exec_under(vm, *this, Definee::Module(this), arguments.forwarded(), block)
         });
     binding::install(vm);
+    instruction_sequence::install(vm);
 }
 
 /// Compiles `source`, and issues its warnings or raises its error.
 pub(crate) fn compile(vm: &mut Vm, source: &[u8], options: &Options) -> Result<Program> {
+    compile_through(vm, None, source, options)
+}
+
+/// As [`compile`], with the cache if one is given.
+pub(crate) fn compile_through(
+    vm: &mut Vm,
+    cache: Option<&Cache>,
+    source: &[u8],
+    options: &Options,
+) -> Result<Program> {
     let options = &Options { stack_room: vm.native_stack_room(), ..options.clone() };
-    let program = superrb_compiler::compile(source, options).map_err(|error| {
+    let compiled = match cache {
+        Some(cache) => cache.compile(source, options),
+        None => superrb_compiler::compile(source, options),
+    };
+    let program = compiled.map_err(|error| {
         let class = match error.kind {
             ErrorKind::Syntax => ClassId::SYNTAX_ERROR,
             ErrorKind::Argument => ClassId::ARGUMENT_ERROR,
@@ -47,6 +63,11 @@ pub(crate) fn compile(vm: &mut Vm, source: &[u8], options: &Options) -> Result<P
         }
     }
     Ok(program)
+}
+
+fn line_number(vm: &Vm, line: Option<i64>) -> Result<i32> {
+    let Ok(line) = i32::try_from(line.unwrap_or(1)) else { raise!(vm, RANGE_ERROR, "line number too big") };
+    Ok(line)
 }
 
 /// Text to evaluate, and where it claims to come from.
@@ -65,9 +86,7 @@ impl Text {
             (None, Some((file, line))) => format!("(eval at {file}:{line})").into(),
             (None, None) => "(eval)".into(),
         };
-        let Ok(line) = i32::try_from(self.line.unwrap_or(1)) else {
-            raise!(vm, RANGE_ERROR, "line number too big")
-        };
+        let line = line_number(vm, self.line)?;
         let frames = scope.frame(vm).into_iter().flat_map(|frame| frame.scopes());
         let scopes = frames.filter_map(|frame| Some(frame.iseq()?.unit().clone())).collect();
         let options = Options {
@@ -76,6 +95,7 @@ impl Text {
             kind: Kind::Eval { scopes },
             refined: scope.iseq().refinements().next().is_some(),
             encoding: self.source.encoding(),
+            passes: vm.passes,
             ..Options::default()
         };
         let source = self.source.bytes(vm).to_vec();

@@ -9,7 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use superrb_compiler::{Kind, Options};
+use superrb_compiler::{Cache, Kind, Options, Program};
 use superrb_runtime::{
     Array, ClassId, Error, Iseq, Module, Native, NativeData, Result, Str, Symbol, Tracer, Value, Vm, error,
     symbol,
@@ -36,6 +36,7 @@ pub(crate) struct Loader {
     /// By its real path, the name under which each file was required.
     required_as: HashMap<PathBuf, PathBuf>,
     pub frozen_string_literals: bool,
+    pub cache: Option<Cache>,
 }
 
 impl NativeData for Loader {
@@ -248,10 +249,21 @@ fn run_file(vm: &mut Vm, path: &Path, wrapper: Option<Module>) -> Result<()> {
     run(vm, name, &source, wrapper)
 }
 
-fn run(vm: &mut Vm, file: Rc<str>, source: &[u8], wrapper: Option<Module>) -> Result<()> {
+/// How a loaded file is compiled.
+pub(crate) fn options(vm: &mut Vm, file: Rc<str>) -> Options {
     let frozen_string_literals = vm.state::<Loader>().get(vm).frozen_string_literals;
-    let options = Options { file, kind: Kind::Required, frozen_string_literals, ..Options::default() };
-    let unit = crate::eval::compile(vm, source, &options)?.unit;
+    Options { file, kind: Kind::Required, frozen_string_literals, passes: vm.passes, ..Options::default() }
+}
+
+/// Compiles a file's text, through the cache if there is one.
+pub(crate) fn compile(vm: &mut Vm, source: &[u8], options: &Options) -> Result<Program> {
+    let cache = vm.state::<Loader>().get(vm).cache.clone();
+    crate::eval::compile_through(vm, cache.as_ref(), source, options)
+}
+
+fn run(vm: &mut Vm, file: Rc<str>, source: &[u8], wrapper: Option<Module>) -> Result<()> {
+    let options = options(vm, file);
+    let unit = compile(vm, source, &options)?.unit;
     let mut this = vm.main;
     if let Some(wrapper) = wrapper {
         this = vm.call(this, symbol!("clone"), &[])?;

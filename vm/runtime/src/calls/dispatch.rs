@@ -1,6 +1,6 @@
 //! From a name to a method, and from a method to what it does.
 
-use superrb_bytecode::{Call, Insn};
+use superrb_bytecode::{Call, Insn, Pass};
 
 use super::binder::Callee;
 use super::missing::Missing;
@@ -45,7 +45,7 @@ impl Method {
         let unit = match self.stored_definition() {
             Definition::Reader(variable) => return Some(Shortcut::Reader(variable)),
             Definition::Writer(variable) => return Some(Shortcut::Writer(variable)),
-            Definition::Bytecode(iseq) => iseq.unit(),
+            Definition::Bytecode(iseq) if iseq.unit().passes.has(Pass::Inline) => iseq.unit(),
             _ => return None,
         };
         let required = unit.parameters.required;

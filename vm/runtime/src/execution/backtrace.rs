@@ -69,8 +69,10 @@ impl Vm {
             let method = method.cast::<Method>();
             let unit = iseq.cast::<Iseq>().map(Iseq::unit);
             if let Some(unit) = unit.filter(|unit| !unit.sealed) {
-                let line =
-                    position.as_fixnum().map_or(unit.line, |index| unit.bytecode.line_at(index as usize));
+                let line = iseq
+                    .cast::<Iseq>()
+                    .zip(position.as_fixnum())
+                    .map_or(unit.line, |(iseq, index)| iseq.optimized(self).bytecode.line_at(index as usize));
                 let mut label = unit.label.to_string();
                 if let Some(method) = method.filter(|_| unit.kind != UnitKind::Class) {
                     let name = label.rfind(" in ").map_or(0, |at| at + " in ".len());

@@ -135,6 +135,7 @@ impl<'vm> FrameRef<'vm> {
     }
 
     pub fn set_local(self, vm: &Vm, index: usize, value: Value) {
+        vm.engine.break_assumption(superrb_bytecode::Assumption::PrivateLocals);
         self.variables()[index].set(value);
         self.header().env.get().inspect(|env| vm.write_barrier(**env));
     }

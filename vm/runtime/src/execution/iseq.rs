@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use supergen::{Assembler, Code, Origin, Pc};
-use superrb_bytecode::{Call, ChildId, Insn, KeywordRest, Local, Parameters};
+use superrb_bytecode::{Call, ChildId, Insn, KeywordRest, Local, Parameters, Passes};
 
 use super::case_table::CaseTargets;
 use super::frame::FRAME_WORDS;
@@ -36,6 +36,8 @@ pub struct IseqBody {
 }
 
 pub(super) struct Loaded {
+    /// What `code` was made from.
+    optimized: Rc<Unit>,
     code: Code<Insn>,
     pub literals: Box<[Cell<Option<Value>>]>,
     children: Box<[Cell<Option<Iseq>>]>,
@@ -93,6 +95,7 @@ impl Iseq {
             file: "<internal:symbol>".into(),
             line: 0,
             sealed: true,
+            passes: Passes::NONE,
             locals: [Symbol::new("%receiver")].into(),
             parameters: Parameters { required: 1, ..Parameters::default() },
             bytecode: code.finish().expect("it verifies"),
@@ -104,9 +107,16 @@ impl Iseq {
         Self::new(vm, Rc::new(unit), Array::new(vm))
     }
 
+    /// The unit as it was compiled.
     #[inline(always)]
     pub fn unit<'a>(self) -> &'a Rc<Unit> {
         &self.body().unit
+    }
+
+    /// The unit as it runs. Positions in the loaded code, and its literals' indices, refer to this.
+    #[inline]
+    pub fn optimized<'a>(self, vm: &Vm) -> &'a Unit {
+        &self.loaded(vm).optimized
     }
 
     /// The modules that the code is written in, innermost first. The array must not be changed.
@@ -142,7 +152,7 @@ impl Iseq {
 
     #[cold]
     fn load(self, vm: &Vm) -> Box<Loaded> {
-        let (body, unit) = (self.body(), self.unit());
+        let (body, unit) = (self.body(), vm.optimizer().optimize(self.unit()));
         let origin = Origin { name: unit.label.to_string(), file: (*unit.file).into(), sealed: unit.sealed };
         let code = vm.engine.load(&unit.bytecode, origin);
         vm.account(unit.bytecode.insns().len() * BYTES_PER_INSTRUCTION);
@@ -168,6 +178,7 @@ impl Iseq {
             children: unit.children.iter().map(|_| Cell::new(None)).collect(),
             case_tables: unit.case_tables.iter().map(|_| OnceCell::new()).collect(),
             retained: RefCell::default(),
+            optimized: unit,
         })
     }
 

@@ -15,7 +15,7 @@ impl Iseq {
         if let Some(built) = self.built_literal(vm, id) {
             return Ok(built);
         }
-        let value = vm.build_literal(&self.unit().literals[id.0 as usize])?;
+        let value = vm.build_literal(&self.optimized(vm).literals[id.0 as usize])?;
         self.loaded(vm).literals[id.0 as usize].set(Some(value));
         vm.write_barrier(*self);
         Ok(value)

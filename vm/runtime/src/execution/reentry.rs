@@ -1,5 +1,8 @@
 //! Running Ruby code from Rust.
 
+use superrb_bytecode::Assumption;
+use superrb_optimizer::assigns_enclosing_variables;
+
 use super::frame::FRAME_WORDS;
 use crate::calls::CallShape;
 use crate::{Arguments, Array, Block, Iseq, Proc, Result, Value, Vm};
@@ -52,6 +55,9 @@ impl Vm {
     /// Runs evaluated code in `scope`, which has the frames that the code was compiled for. Before it
     /// starts, `keep` gets the code's own frame as a scope, which has its new variables too.
     pub fn evaluate(&mut self, iseq: Iseq, scope: Proc, keep: impl FnOnce(&mut Self, Proc)) -> Result {
+        if self.engine.holds(Assumption::PrivateLocals) && assigns_enclosing_variables(iseq.unit()) {
+            self.engine.break_assumption(Assumption::PrivateLocals);
+        }
         self.run_keeping(iseq, scope.this(), scope.into(), keep)
     }
 

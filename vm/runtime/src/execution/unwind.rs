@@ -48,7 +48,7 @@ impl Vm {
     /// Moves the registers to where `error` is handled: in bytecode, or by the Rust code below it.
     pub fn unwind(&mut self, error: Error) {
         while let Some(iseq) = self.frame().iseq() {
-            let (frame, bytecode) = (self.fp(), &iseq.unit().bytecode);
+            let (frame, bytecode) = (self.fp(), &iseq.optimized(self).bytecode);
             if !bytecode.handlers().is_empty() {
                 let code = iseq.code(self);
                 let index = code.index_before(self.engine.registers.pc);
@@ -119,7 +119,7 @@ impl Vm {
         }
         let source = parent.iseq()?;
         let index = source.code(self).index_before(callee.header().return_pc);
-        match source.unit().bytecode.insns().get(index.checked_sub(1)?)? {
+        match source.optimized(self).bytecode.insns().get(index.checked_sub(1)?)? {
             Insn::Putblock { child } if Some(source.child(self, *child)) == frame.iseq() => Some(callee),
             _ => None,
         }

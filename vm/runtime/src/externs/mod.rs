@@ -18,7 +18,8 @@ pub use collections::*;
 pub use control::*;
 pub use intrinsics::*;
 pub use superrb_bytecode::{
-    Assumption, Call, CaseId, ChildId, HEAP_FLOATS, Insn, LiteralId, Local, Outer, Symbol, Throw, sym,
+    Assumption, Call, CaseId, ChildId, HEAP_FLOATS, Immediate, Insn, LiteralId, Local, Outer, Symbol, Throw,
+    sym,
 };
 pub use variables::*;
 

@@ -17,7 +17,7 @@ pub struct ValueCache {
 pub fn resolve_literal(vm: &mut Vm, cache: *mut ValueCache, literal: LiteralId) {
     let iseq = vm.running_iseq();
     // A string is built at once; what may need a call waits for the instruction's last arm.
-    cache_of(cache).value = match iseq.unit().literals[literal.0 as usize] {
+    cache_of(cache).value = match iseq.optimized(vm).literals[literal.0 as usize] {
         Literal::String(..) | Literal::Float(_) | Literal::Integer(_) => iseq.literal(vm, literal).ok(),
         _ => iseq.built_literal(vm, literal),
     };

@@ -172,7 +172,11 @@ impl Method {
     fn compile(self, vm: &Vm, source: &'static LibraryMethod) {
         let home = self.body().home;
         let scope = home.attached().and_then(|object| object.cast::<Module>()).unwrap_or(home);
-        let iseq = Iseq::new(vm, (vm.options.compile_library)(source), Array::from_slice(vm, &[*scope]));
+        let iseq = Iseq::new(
+            vm,
+            (vm.options.compile_library)(source, vm.options.passes),
+            Array::from_slice(vm, &[*scope]),
+        );
         self.body().definition.set(Definition::Bytecode(iseq));
         vm.write_barrier(*self);
         vm.forget_calls_of(self.name());
