@@ -1,5 +1,5 @@
 //! Checks the instruction definitions and the set of superinstructions.
 
 fn main() {
-    supergen::Build::new("insn-defs").set("profiles/default.supers.json").run();
+    supergen::Build::new("insn-defs").set("profiles/default.supers.json").cache_top(true).run();
 }

@@ -40,7 +40,7 @@ pub fn dispatcher(definitions: &Definitions, options: Options) -> TokenStream {
     };
     quote! {
         pub use ::core::hint::cold_path;
-        pub use ::supergen::runtime::{Handler, at, barrier, element};
+        pub use ::supergen::runtime::{Handler, at, barrier};
 
         // Debug assertions add checks that take the addresses of locals, which defeats tail calls.
         pub const TAIL_CALLS: bool = #tail_calls && !cfg!(debug_assertions);

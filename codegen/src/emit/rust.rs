@@ -204,10 +204,6 @@ impl Printer<'_> {
                 }
             }
             Operation::Offset(address) => self.address(address),
-            Operation::Element(ty, base, index) => {
-                let (ty, base, index) = (scalar(ty), self.atom(base), self.atom(index));
-                quote!(element::<#ty>(#base, #index))
-            }
             Operation::Load(ty, address) => {
                 let (ty, address) = (scalar(ty), self.address(address));
                 quote!(*(#address as *mut #ty))

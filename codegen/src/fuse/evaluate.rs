@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::values::{boolean, bytes, scalar_of};
+use super::values::{ISIZE, boolean, bytes, scalar_of};
 use super::*;
 
 impl Fuser<'_> {
@@ -231,12 +231,7 @@ impl Fuser<'_> {
         let Type::Pointer(target) = pointer else { unreachable!("only pointers have elements") };
         let size = match **target {
             Type::Struct(id) => Atom::Symbol(Symbol::SizeOf(id)),
-            ref other if matches!(index, Atom::Constant(..)) => bytes(scalar_of(other).size() as i64),
-            // LLVM finds a scaled addressing mode more surely here than in a multiplication.
-            ref other => {
-                let element = Operation::Element(scalar_of(other), base, index);
-                return Address(self.compute(Scalar::Pointer, element, Epoch::ALWAYS), bytes(0));
-            }
+            ref other => Atom::Constant(ISIZE, scalar_of(other).size() as u64),
         };
         Address(base, self.binary(Binary::Multiply, index, size))
     }

@@ -73,8 +73,6 @@ pub enum Operation {
     Overflows(Binary, Int, Atom, Atom),
     /// The address itself.
     Offset(Address),
-    /// A pointer, moved by an `isize` of elements of this type.
-    Element(Scalar, Atom, Atom),
     /// A load.
     Load(Scalar, Address),
     /// A load that must be made every time.
@@ -185,7 +183,6 @@ impl Operation {
             Operation::Copy(a) | Operation::Unary(_, _, a) | Operation::Holds(_, a) => [Some(a), None],
             Operation::Binary(_, _, a, b)
             | Operation::Overflows(_, _, a, b)
-            | Operation::Element(_, a, b)
             | Operation::Offset(Address(a, b))
             | Operation::Load(_, Address(a, b))
             | Operation::LoadVolatile(_, Address(a, b)) => [Some(a), Some(b)],

@@ -14,12 +14,6 @@ pub fn at(base: *mut u8, offset: isize) -> *mut u8 {
     base.wrapping_offset(offset)
 }
 
-/// Adds a number of elements to an address.
-#[inline(always)]
-pub fn element<T>(base: *mut u8, index: isize) -> *mut u8 {
-    base.cast::<T>().wrapping_offset(index).cast()
-}
-
 /// Emits nothing, and is opaque to the optimizer. A loop that holds it is not unrolled or vectorised:
 /// loops in handlers mostly run a few times. A branch that holds it does not become a conditional
 /// move, which would leave the guess to the indirect jump after it.
