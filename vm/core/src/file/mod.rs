@@ -268,19 +268,19 @@ fn set_times(vm: &mut Vm, times: [Value; 2], paths: &[Value], flags: i32) -> Res
     })
 }
 
-fn creation_mask(_: &mut Vm, _: Value, OrNil(mask): OrNil<Mode>) -> u32 {
+fn creation_mask(_: &mut Vm, _: Value, OrNil(mask): OrNil<Mode>) -> libc::mode_t {
     // SAFETY: `umask` touches no memory.
-    let set = |mask: u32| u32::from(unsafe { libc::umask(mask as libc::mode_t) });
+    let set = |mask| unsafe { libc::umask(mask) };
     let previous = set(0o077);
-    set(mask.map_or(previous, |mask| mask.0));
+    set(mask.map_or(previous, |mask| mask.0 as libc::mode_t));
     previous
 }
 
 /// Whether the lock was free.
 fn try_lock(vm: &mut Vm, io: Io, operation: i64) -> Result<bool> {
     let descriptor = stream::descriptor(vm, io)?;
-    // SAFETY: `flock` touches no memory.
     stream::with_file(vm, io, |_| {
+        // SAFETY: `flock` touches no memory.
         match checked(unsafe { libc::flock(descriptor, operation as i32 | libc::LOCK_NB) }) {
             Err(cause) if cause.kind() == std::io::ErrorKind::WouldBlock => Ok(false),
             outcome => outcome.map(|_| true),

@@ -116,8 +116,8 @@ impl Stream {
     pub fn close(&mut self) -> std::io::Result<()> {
         (self.input, self.consumed, self.output) = (Vec::new(), 0, Vec::new());
         match self.file.take().map(File::into_raw_fd) {
-            // SAFETY: the stream owned the descriptor, and has let go of it.
             Some(descriptor) if self.autoclose && descriptor > libc::STDERR_FILENO => {
+                // SAFETY: the stream owned the descriptor, and has let go of it.
                 super::checked(unsafe { libc::close(descriptor) }).map(drop)
             }
             _ => Ok(()),
