@@ -139,6 +139,19 @@ fn explain_says_why_a_sequence_was_not_fused() {
 }
 
 #[test]
+fn a_report_lists_the_sequences_that_could_be_shortened() {
+    let guest = Guest::profiled("loop.calc");
+    let page = || {
+        guest.succeeds(&["report", "--out", "report.html"]);
+        guest.read("report.html")
+    };
+    assert!(page().contains("The profile has none."));
+    let path = "profiles/default.profile.json";
+    guest.write(path, &guest.read(path).replace("store(0) jump", "store(0) load(1) store(1) jump"));
+    assert!(page().contains("<code>load store</code></td><td>a variable is assigned to itself"));
+}
+
+#[test]
 fn a_report_keeps_source_and_file_names_as_text() {
     let guest = Guest::profiled("<u>.calc");
     guest.write("<u>.calc", "\u{feff}x 1 < # <script>alert(1)</script>\r\n");
