@@ -78,12 +78,18 @@ fn any_array(v: Value) -> *ArrayBody {
     v as u64 as *ArrayBody
 }
 
-extern fn not_an_array(vm, value: Value) [transfers];
+extern fn expect_array(vm, value: Value) [raises];
+extern fn checked_index(vm, index: Value) -> i64 [raises];
+
+fn checked_array(v: Value) -> *ArrayBody {
+    expect_array(vm, v);
+    v as u64 as *ArrayBody
+}
 
 /// An array's length, whatever its class defines. Only the core library uses it, as `__length`.
 insn arraylength (array -- length) {
     array { length = Fixnum(twice(any_array(array).length as i64)) }
-    else { transfer not_an_array(vm, array) }
+    else { length = Fixnum(twice(checked_array(array).length as i64)) }
 }
 
 /// An array's element or nil, whatever its class defines. Only the core library uses it, as `__at`.
@@ -92,7 +98,7 @@ insn arrayat (array, index -- value) {
         let body = any_array(array);
         value = if likely((whole(index) as u64) < body.length as u64) { body.items[whole(index)] } else { NIL }
     }
-    else { transfer not_an_array(vm, array) }
+    else { value = element_or_nil(checked_array(array), checked_index(vm, index)) }
 }
 
 /// Allocates an array with room for `capacity` elements in its own cell.

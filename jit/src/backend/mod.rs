@@ -77,7 +77,7 @@ impl Backend {
             let stub = is_cold
                 .then(|| backend.preserving_stub(address, 1 + function.parameters.len()))
                 .transpose()?;
-            let mailbox = is_cold.then(|| backend.externs.mailbox.as_ptr() as usize);
+            let mailbox = is_cold.then_some(backend.externs.mailbox.as_ptr() as usize);
             backend.externs.functions.push(ExternFunction {
                 address: stub.as_ref().map_or(address, MachineCode::address),
                 mailbox,

@@ -9,6 +9,8 @@ use std::time::Duration;
 pub struct Options {
     /// Whether warm code is covered with superinstructions. `SUPERGEN_SUPERS=off`
     pub supers: bool,
+    /// Whether sites get arms and caches. Turning it off measures what they give. `SUPERGEN_QUICKEN=off`
+    pub quicken: bool,
     /// Whether dispatches are counted for [`Engine::statistics`](crate::Engine::statistics).
     pub stats: bool,
     /// Counts dispatches too, and names the file that `finish` writes them to. `SUPERGEN_STATS=file`
@@ -30,6 +32,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             supers: true,
+            quicken: true,
             stats: false,
             stats_file: None,
             trace: false,
@@ -57,6 +60,7 @@ impl Options {
         let defaults = Self::default();
         Self {
             supers: switch("SUPERGEN_SUPERS").unwrap_or(defaults.supers),
+            quicken: switch("SUPERGEN_QUICKEN").unwrap_or(defaults.quicken),
             stats_file: file("SUPERGEN_STATS"),
             trace: switch("SUPERGEN_TRACE").unwrap_or(defaults.trace),
             warmup: setting("SUPERGEN_WARMUP", "a count", |text| text.parse().ok())

@@ -68,6 +68,10 @@ impl Services {
             }
         }
         let Some(probe) = instruction.probe else { return general };
+        if !self.options.quicken {
+            self.change_arm(&routine, index, instruction.general());
+            return general;
+        }
         let cache = routine.cache(self, index);
         let mut copy: Vec<u64> = cache.iter().map(Cell::get).collect();
         // SAFETY: the caller vouches for the registers, and the copy has the cache's size and alignment.

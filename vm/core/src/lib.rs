@@ -11,6 +11,7 @@ mod exception;
 mod file;
 mod format;
 mod hash;
+mod html_escape;
 mod io;
 mod json;
 mod kernel;

@@ -35,7 +35,8 @@ static DECLARATIONS: &[Declaration] = {
 
 /// Compiles one method of the library.
 pub fn compile_library(method: &LibraryMethod, passes: Passes) -> Rc<Unit> {
-    let options = Options { file: method.file.into(), line: method.line, sealed: true, passes, ..Options::default() };
+    let options =
+        Options { file: method.file.into(), line: method.line, sealed: true, passes, ..Options::default() };
     let program = superrb_compiler::compile(method.source.as_bytes(), &options);
     program.unwrap_or_else(|error| panic!("the core library does not compile: {error}")).unit.children[0]
         .clone()

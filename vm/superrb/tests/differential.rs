@@ -3,7 +3,11 @@
 use superrb_differential::{Runners, generate};
 
 fn agree(seeds: std::ops::Range<u64>) {
-    let runners = Runners { superrb: env!("CARGO_BIN_EXE_superrb").into(), has_jit: cfg!(feature = "jit"), cruby: None };
+    let runners = Runners {
+        superrb: env!("CARGO_BIN_EXE_superrb").into(),
+        has_jit: cfg!(feature = "jit"),
+        cruby: None,
+    };
     for seed in seeds {
         let disagreement = runners.compare(&generate(seed)).unwrap();
         assert!(disagreement.is_none(), "seed {seed}: {disagreement:?}");

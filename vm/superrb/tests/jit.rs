@@ -19,7 +19,8 @@ fn statistic(output: &Output, name: &str) -> u64 {
 
 /// The last SSA form, without its dead code, of the region whose name starts so.
 fn final_form<'a>(output: &'a Output, name: &str) -> &'a str {
-    let is_wanted = |form: &&str| form.starts_with(name) && form.lines().next().unwrap().ends_with("dead code");
+    let is_wanted =
+        |form: &&str| form.starts_with(name) && form.lines().next().unwrap().ends_with("dead code");
     output.stdout.split("== ssa: ").filter(is_wanted).last().unwrap()
 }
 

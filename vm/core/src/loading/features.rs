@@ -22,6 +22,7 @@ pub(super) const FEATURES: &[(&str, Feature)] = &[
     ("ruby2_keywords", Feature::Core),
     ("set", Feature::Core),
     ("thread", Feature::Core),
+    ("erb/escape", Feature::Native(crate::html_escape::install)),
     ("strscan", Feature::Native(crate::string_scanner::install)),
     ("date/native", Feature::Native(crate::time::date::install)),
     ("digest/native", Feature::Native(crate::digest::install)),

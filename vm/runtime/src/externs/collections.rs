@@ -25,8 +25,15 @@ pub fn hash_store(vm: &mut Vm, hash: Value, key: Value, value: Value) -> Result<
     known::<Hash>(hash).insert(vm, key, value).map(drop)
 }
 
-pub fn not_an_array(vm: &mut Vm, value: Value) {
-    vm.unwind(error!(vm, TYPE_ERROR, "wrong argument type {} (expected Array)", vm.describe_type(value)));
+pub fn expect_array(vm: &mut Vm, value: Value) -> Result<()> {
+    vm.expect_type::<Array>(value, "Array").map(drop)
+}
+
+/// A fixnum index. A negative one is made an index past any end, since `__at` counts from the front.
+pub fn checked_index(vm: &mut Vm, index: Value) -> Result<i64> {
+    let index =
+        index.as_fixnum().ok_or_else(|| error!(vm, TYPE_ERROR, "an index must be a small Integer"))?;
+    Ok(if index < 0 { i64::MAX } else { index })
 }
 
 pub fn new_array(vm: &mut Vm, items: *mut Value, count: u16) -> Value {

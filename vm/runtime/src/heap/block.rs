@@ -22,12 +22,12 @@ pub(super) struct Block {
 
 impl Block {
     /// # Safety
-    /// `address` is an aligned block of memory that nothing else uses and that is never freed. It is
-    /// zeroed, or was a block with no marks.
+    /// `address` is an aligned block of memory that nothing else uses and that is never freed.
     pub unsafe fn format(address: usize, size_class: usize, cell_size: usize) -> &'static Self {
         let block = address as *mut Self;
         // SAFETY: the caller's promise.
         unsafe {
+            block.write_bytes(0, 1);
             (*block).cell_size = cell_size;
             (*block).size_class = size_class;
             &*block

@@ -1,11 +1,10 @@
 //! The memory of the heap: blocks by size class, and large objects.
 
-use std::alloc::{Layout, alloc, dealloc};
+use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use hashbrown::HashSet;
-use memmap2::MmapMut;
 
 use super::block::{BLOCK_SIZE, Block};
 
@@ -13,9 +12,7 @@ use super::block::{BLOCK_SIZE, Block};
 const EXACT_WORDS: usize = 16;
 pub(super) const LARGEST_CELL: usize = 4096;
 pub(crate) const SIZE_CLASSES: usize = size_class(LARGEST_CELL) + 1;
-const BLOCKS_PER_CHUNK: usize = 256;
-const CHUNK_SIZE: usize = BLOCK_SIZE * BLOCKS_PER_CHUNK;
-const SMALL_HEAP_BLOCKS: usize = 2 * BLOCKS_PER_CHUNK;
+const BLOCKS_PER_CHUNK: usize = 14;
 
 /// Past the exact sizes there are four classes to each doubling.
 #[inline(always)]
@@ -89,19 +86,20 @@ impl Space {
     fn add_block(&mut self, class: usize) {
         let address = self.empty.pop().unwrap_or_else(|| self.add_chunk());
         self.formatted.insert(address);
-        // SAFETY: an empty block is ours alone and has no marks, and chunks are never freed.
+        // SAFETY: an empty block is ours alone, and chunks are never freed.
         self.available[class].push(unsafe { Block::format(address, class, cell_size(class)) });
     }
 
     /// Adds a chunk's blocks to the empty ones, but for the first, which it returns.
     fn add_chunk(&mut self) -> usize {
-        let memory = MmapMut::map_anon(CHUNK_SIZE + BLOCK_SIZE).expect("out of memory");
-        // Huge pages save a large heap many faults, and would only bloat a small one.
-        #[cfg(target_os = "linux")]
-        if self.formatted.len() >= SMALL_HEAP_BLOCKS {
-            _ = memory.advise(memmap2::Advice::HugePage);
+        // From the allocator, so that the memory of dead large objects comes back as blocks.
+        let layout =
+            Layout::from_size_align(BLOCK_SIZE * BLOCKS_PER_CHUNK, BLOCK_SIZE).expect("a valid layout");
+        // SAFETY: the layout is not empty.
+        let chunk = unsafe { alloc(layout) } as usize;
+        if chunk == 0 {
+            handle_alloc_error(layout);
         }
-        let chunk = (std::mem::ManuallyDrop::new(memory).as_mut_ptr() as usize).next_multiple_of(BLOCK_SIZE);
         self.empty.extend((1..BLOCKS_PER_CHUNK).rev().map(|index| chunk + index * BLOCK_SIZE));
         chunk
     }

@@ -1,0 +1,2 @@
+require "erb/escape"
+p ERB::Escape.html_escape("<a href=\"x\">Tom & é's</a>"), ERB::Escape.html_escape(12)
