@@ -54,8 +54,8 @@ impl Jit {
     #[cold]
     pub(crate) fn consider(&self, host: Host, pc: usize, entry: &Entry) {
         let compilation = &mut *self.compilation.borrow_mut();
-        if compilation.worker.is_none() {
-            compilation.worker = Worker::start(self.bindings, self.options.clone()).ok();
+        if compilation.worker.as_ref().is_none_or(|worker| worker.process != std::process::id()) {
+            self.start_worker(compilation);
         }
         self.collect(compilation, host);
         let has_code = entry.code.get() != 0;
@@ -76,6 +76,19 @@ impl Jit {
             }
         }
         self.collect(compilation, host);
+    }
+
+    /// Starts the background thread: the first, or another in a forked child, which has none.
+    fn start_worker(&self, compilation: &mut Compilation) {
+        // The parent's channels may have been in use at the fork, so they are not touched again.
+        std::mem::forget(compilation.worker.take());
+        for awaited in compilation.awaited.drain(..) {
+            if let Awaited::Region { region, .. } = awaited {
+                self.entries.existing(region.entry).inspect(|entry| entry.is_compiling.set(false));
+            }
+        }
+        compilation.definitions = None;
+        compilation.worker = Worker::start(self.bindings, self.options.clone()).ok();
     }
 
     fn context<'a>(
@@ -139,7 +152,7 @@ impl Jit {
             match reply {
                 None => break,
                 Some(Reply::Ready(definitions)) => {
-                    for repr in (0..definitions.reprs.len()).map(ReprId) {
+                    for repr in (compilation.boxers.len()..definitions.reprs.len()).map(ReprId) {
                         let graph = self.context(&definitions, &compilation.lessons, host).boxer(repr);
                         compilation.submit(format!("box {}", definitions[repr].name), graph, Awaited::Boxer);
                     }

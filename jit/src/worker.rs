@@ -30,6 +30,8 @@ pub(crate) enum Reply {
 pub(crate) struct Worker {
     pub jobs: Sender<Job>,
     pub replies: Receiver<Reply>,
+    /// The process that has the thread.
+    pub process: u32,
 }
 
 impl Worker {
@@ -42,7 +44,7 @@ impl Worker {
                 eprintln!("jit: stopped: {failure}");
             }
         })?;
-        Ok(Self { jobs, replies })
+        Ok(Self { jobs, replies, process: std::process::id() })
     }
 }
 

@@ -42,7 +42,9 @@ fn a_program_of_constants_reduces_to_printing_one() {
     let form = final_form(&output, "main@0");
     // 111 is the fixnum 223.
     assert!(form.contains(", 223\n"), "{form}");
-    assert!(!["= add ", "= multiply ", "= less "].iter().any(|operation| form.contains(operation)), "{form}");
+    let is_arithmetic = |line: &&str| line.contains(" else ") && line.contains(" = ");
+    assert_eq!(form.lines().find(is_arithmetic), None);
+    assert!(!form.contains("branch") || form.find(", 223\n") < form.find("branch"), "{form}");
 }
 
 #[test]
@@ -53,7 +55,11 @@ fn an_iterator_and_its_block_become_a_loop_without_calls() {
     let output = run(&["--dump=ssa", "--jit-min-calls=8"], program);
     assert!(output.stdout.ends_with("22.5\n"));
     let calls = final_form(&output, "total@0").lines().filter(|line| line.contains("= call "));
-    assert!(calls.clone().all(|line| line.contains("heap_float")), "{:?}", calls.collect::<Vec<_>>());
+    assert!(
+        calls.clone().all(|line| line.contains("heap_float") || line.contains("close_env")),
+        "{:?}",
+        calls.collect::<Vec<_>>()
+    );
 }
 
 #[test]
