@@ -4,6 +4,7 @@ pub(crate) mod autoload;
 pub(crate) mod features;
 mod search;
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -35,8 +36,26 @@ pub(crate) struct Loader {
     real_paths: HashMap<Rc<str>, PathBuf>,
     /// By its real path, the name under which each file was required.
     required_as: HashMap<PathBuf, PathBuf>,
+    /// The real path of each absolute folder that has been asked about.
+    real_folders: RefCell<HashMap<PathBuf, PathBuf>>,
     pub frozen_string_literals: bool,
     pub cache: Option<Cache>,
+}
+
+impl Loader {
+    /// `path` without symbolic links. Resolving one costs a system call for each of its components,
+    /// so its folder is resolved only once.
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        let is_plain = path.is_absolute() && !path.symlink_metadata().ok()?.is_symlink();
+        let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|_| is_plain) else {
+            return path.canonicalize().ok();
+        };
+        let mut known = self.real_folders.borrow_mut();
+        if !known.contains_key(folder) {
+            known.insert(folder.into(), folder.canonicalize().ok()?);
+        }
+        Some(known[folder].join(name))
+    }
 }
 
 impl NativeData for Loader {
@@ -86,7 +105,7 @@ fn to_path(vm: &mut Vm, value: Value) -> Result<PathBuf> {
 
 /// Notes where the code that calls itself `name` came from, before the directory can change.
 pub(crate) fn note_real_path(vm: &mut Vm, name: Rc<str>, path: &Path) {
-    if let Ok(real) = path.canonicalize() {
+    if let Some(real) = vm.state::<Loader>().get(vm).real_path(path) {
         vm.state::<Loader>().get_mut(vm).real_paths.insert(name, real);
     }
 }
@@ -152,7 +171,7 @@ fn status(vm: &mut Vm, feature: &Path) -> Result<Status> {
         None if loader.loaded.contains(feature) => return Ok(Status::Loaded),
         None => return Ok(Status::Missing),
     };
-    let other_name = || loader.required_as.get(&name.canonicalize().ok()?);
+    let other_name = || loader.required_as.get(&loader.real_path(&name)?);
     Ok(match found {
         _ if loader.loaded.contains(&name)
             || other_name().is_some_and(|other| loader.loaded.contains(other)) =>
@@ -204,7 +223,7 @@ fn require(vm: &mut Vm, feature: &Path) -> Result<bool> {
     loader.get_mut(vm).in_progress.remove(&name);
     outcome?;
     global_list(vm, symbol!("$LOADED_FEATURES")).push(vm, path_string(vm, &name));
-    if let Ok(real) = name.canonicalize() {
+    if let Some(real) = loader.get(vm).real_path(&name) {
         loader.get_mut(vm).required_as.insert(real, name);
     }
     Ok(true)

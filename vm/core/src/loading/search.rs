@@ -55,7 +55,8 @@ pub(super) fn file(vm: &mut Vm, name: &Path) -> Result<Option<PathBuf>> {
     for directory in super::global_list(vm, symbol!("$LOAD_PATH")).iter() {
         let directory = super::to_path(vm, directory)?;
         if expand(&directory.join(name)).is_file() {
-            return Ok(Some(expand(&directory.canonicalize().unwrap_or(directory).join(name))));
+            let real = vm.state::<super::Loader>().get(vm).real_path(&directory);
+            return Ok(Some(expand(&real.unwrap_or(directory).join(name))));
         }
     }
     Ok(None)

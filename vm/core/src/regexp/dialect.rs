@@ -21,8 +21,6 @@ pub struct Translation {
     pub classifies: bool,
     /// Whether it has `\G`.
     pub has_search_anchor: bool,
-    /// Whether it has a back reference or a call, which no finite automaton can match.
-    pub is_irregular: bool,
 }
 
 impl Translation {
@@ -243,8 +241,6 @@ impl<'a> Translator<'a> {
             [letter, ..] => {
                 self.result.has_search_anchor |= letter == b'G';
                 self.result.has_property |= matches!(letter, b'p' | b'P');
-                self.result.is_irregular |=
-                    self.class_depth == 0 && matches!(letter, b'1'..=b'9' | b'k' | b'g');
                 self.copy(2);
             }
         }

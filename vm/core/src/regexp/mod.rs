@@ -104,7 +104,8 @@ pub fn install(vm: &mut Vm) {
         .singleton(
             "linear_time?",
             |vm: &mut Vm, _: Value, source: Value, options: Option<Value>, _: Keywords| {
-                from_arguments(vm, source, options).map(|expression| !expression.translation.is_irregular)
+                // Oniguruma backtracks without memoizing, so nothing can be promised.
+                from_arguments(vm, source, options).map(|_| false)
             },
         )
         .singleton("timeout", |vm: &mut Vm, _: Value| {
