@@ -26,7 +26,7 @@ const MOST_COMPILATIONS: u32 = 12;
 const MOST_WAITING: usize = 256;
 
 /// The interpreter runs a shorter routine faster than it can enter compiled code and come back.
-const SMALLEST_ENTERED: usize = 32;
+const SMALLEST_ENTERED: usize = 48;
 
 enum Awaited {
     Boxer,

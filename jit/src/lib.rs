@@ -43,7 +43,7 @@ const SAMPLES_TO_COMPILE: u32 = 32;
 /// A call from compiled code to code that is not counts for this many, since it costs its callers theirs.
 const MISSED_CALL_WEIGHT: u32 = 8;
 /// A region is compiled again only once an exit has been taken this often for each of its instructions.
-const EXITS_PER_INSTRUCTION: u32 = 10;
+const EXITS_PER_INSTRUCTION: u32 = 40;
 /// Side exits are judged in batches of this many.
 const EXIT_BATCH: u32 = 100;
 /// A batch of failed guards that takes longer than this costs too little to compile again for.

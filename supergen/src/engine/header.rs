@@ -66,6 +66,7 @@ impl Header {
         unsafe { (*self.0).handler }
     }
 
+    #[inline(always)]
     pub fn entry(self) -> u16 {
         self.flagged_entry() & !SEALED
     }

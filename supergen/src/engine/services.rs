@@ -69,10 +69,12 @@ impl Services {
         (routine.clone(), routine.index_before(address - start + 1))
     }
 
+    #[inline]
     pub(super) fn tile_of(&self, entry: u16) -> Option<&'static TileEntry> {
         self.tables.tiles.get(usize::from(entry).checked_sub(self.tables.arms.len())?)
     }
 
+    #[inline]
     pub(super) fn handler(&self, entry: u16) -> Handler {
         match self.tables.arms.get(usize::from(entry)) {
             Some(arm) => arm.handler,

@@ -134,7 +134,7 @@ mod tests {
     }
 
     fn count_on(kernel: Kernel) -> Counters {
-        // SAFETY: the hooks hand out only descriptors that nothing else owns, and only to this session.
+        // SAFETY: the hooks hand out only descriptors that nothing else owns, and only to this reader.
         unsafe {
             set_thread_hooks(Box::new(kernel));
             let counters = Session::open().finish();

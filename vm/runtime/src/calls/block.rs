@@ -101,7 +101,7 @@ impl Vm {
                 raise!(self, ARGUMENT_ERROR, "no receiver given");
             }
             call.set_receiver(call.arguments()[0]);
-            call.reshape_front(self, 1, 0)?;
+            call.drop_first(self);
             return self.send(call, name, Access::Public, block);
         }
         let lenient = !target.as_proc().is_some_and(Proc::is_lambda);

@@ -112,14 +112,37 @@ impl Vm {
 
     /// Starts a call of `method`.
     #[inline(always)]
-    pub(crate) fn invoke(&mut self, call: CallShape, method: Method, block: Block) -> Result<()> {
-        match method.stored_definition() {
-            Definition::Bytecode(iseq)
-                if self.enter_directly(call, iseq, call.receiver(), *method, block) =>
-            {
-                Ok(())
+    pub(crate) fn invoke(&mut self, mut call: CallShape, mut method: Method, block: Block) -> Result<()> {
+        // Methods that only stand for another are followed here, where the call is still in registers.
+        loop {
+            match method.stored_definition() {
+                Definition::Bytecode(iseq)
+                    if self.enter_directly(call, iseq, call.receiver(), *method, block) =>
+                {
+                    return Ok(());
+                }
+                Definition::Redirect(find) => {
+                    let receiver;
+                    (receiver, method) = find(self, call.receiver())?;
+                    call.set_receiver(receiver);
+                }
+                Definition::Send { public_only } => {
+                    if call.positional_count() == 0 {
+                        raise!(self, ARGUMENT_ERROR, "no method name given");
+                    }
+                    let name = self.convert::<Symbol>(call.arguments()[0])?;
+                    call.drop_first(self);
+                    match self.accessible_method(
+                        call.receiver(),
+                        name,
+                        if public_only { Access::Public } else { Access::Any },
+                    ) {
+                        Ok(named) => method = named,
+                        Err(reason) => return self.send_missing(call, name, reason, block),
+                    }
+                }
+                _ => return self.invoke_any(call, method, block),
             }
-            _ => self.invoke_any(call, method, block),
         }
     }
 
@@ -159,21 +182,7 @@ impl Vm {
             Definition::CallProc => {
                 self.invoke_block(call, self.expect_type::<Proc>(this, "Proc")?.into(), block)
             }
-            Definition::Redirect(find) => {
-                let (receiver, method) = find(self, this)?;
-                self.check_native_stack()?;
-                call.set_receiver(receiver);
-                self.invoke(call, method, block)
-            }
-            Definition::Send { public_only } => {
-                if call.positional_count() == 0 {
-                    raise!(self, ARGUMENT_ERROR, "no method name given");
-                }
-                let name = self.convert::<Symbol>(call.arguments()[0])?;
-                call.reshape_front(self, 1, 0)?;
-                self.check_native_stack()?;
-                self.send(call, name, if public_only { Access::Public } else { Access::Any }, block)
-            }
+            Definition::Redirect(_) | Definition::Send { .. } => unreachable!("`invoke` follows these"),
             Definition::Library(_) | Definition::Inherited | Definition::Undefined => {
                 self.send_missing(call, method.name(), Missing::Undefined, block)
             }

@@ -31,6 +31,7 @@ impl Vm {
         reason: Missing,
         block: Block,
     ) -> Result<()> {
+        self.check_native_stack()?;
         self.missing_reason = reason;
         let Some(handler) = self.overridden(call.receiver(), sym::METHOD_MISSING) else {
             call.pack_keywords(self)?;

@@ -44,7 +44,7 @@ impl CallShape {
         Ok(shape)
     }
 
-    #[inline]
+    #[inline(always)]
     fn unpack(&mut self, vm: &mut Vm, call: Call) -> Result<()> {
         if let Some(list) = call.keywords() {
             self.keywords = Passed::Named(&vm.running_iseq().unit().keyword_lists[list]);
@@ -68,15 +68,24 @@ impl CallShape {
     }
 
     /// Replaces the first argument with the elements of `array`.
-    #[inline]
+    #[inline(always)]
     pub fn spread(&mut self, vm: &mut Vm, array: Array) -> Result<()> {
         self.reshape_front(vm, 1, array.len())?;
         self.arguments().iter_mut().zip(array.as_slice(vm)).for_each(|(slot, &element)| *slot = element);
         Ok(())
     }
 
+    /// Removes the first argument, of which there is one.
+    #[inline(always)]
+    pub fn drop_first(&mut self, vm: &mut Vm) {
+        // SAFETY: the arguments are on the stack. Volatile keeps a few moves from becoming a call.
+        (1..self.count)
+            .for_each(|index| unsafe { self.base.add(index).write_volatile(*self.base.add(index + 1)) });
+        self.resize(vm, self.count - 1);
+    }
+
     /// Replaces the first `removed` arguments with `added` that the caller must then write.
-    #[inline]
+    #[inline(always)]
     pub fn reshape_front(&mut self, vm: &mut Vm, removed: usize, added: usize) -> Result<()> {
         let kept = self.count - removed;
         vm.check_stack(self.base, 1 + added + kept)?;

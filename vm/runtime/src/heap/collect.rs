@@ -6,9 +6,9 @@ use crate::Vm;
 use crate::execution::stack::with_registers_spilled;
 use crate::objects::native::AnyNative;
 
-pub(super) const SMALLEST_BUDGET: usize = 2 << 20;
+pub(super) const SMALLEST_BUDGET: usize = 1 << 20;
 const LARGEST_BUDGET: usize = 64 << 20;
-pub(super) const SMALLEST_FULL_THRESHOLD: usize = 3 << 20;
+pub(super) const SMALLEST_FULL_THRESHOLD: usize = 2 << 20;
 /// Under stress, one collection in this many is a full one.
 const STRESS_FULL_PERIOD: u64 = 64;
 /// Under stress, a collection that scans more words than this delays the next, so that deep
