@@ -17,10 +17,10 @@ pub fn float_power(x: f64, y: f64) -> f64 {
     x.powf(y)
 }
 
-/// `Float#%`: the remainder has the sign of the divisor.
+/// `Float#%`: the remainder has the sign of the divisor, unless their product underflows, as in CRuby.
 pub fn float_modulo(a: f64, b: f64) -> f64 {
     let remainder = if b.is_infinite() && a.is_finite() { a } else { a % b };
-    if remainder != 0.0 && (remainder < 0.0) != (b < 0.0) { remainder + b } else { remainder }
+    if remainder * b < 0.0 { remainder + b } else { remainder }
 }
 
 /// The methods that the core library walks a hash with.
