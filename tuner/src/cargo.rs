@@ -6,7 +6,9 @@ use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
 use cargo_metadata::Message;
+use supergen_codegen::set::Set;
 
+use crate::files::{self, WriteError};
 use crate::guest::{Guest, Name};
 
 /// What sets a build apart from the guest's plain release build.
@@ -18,6 +20,15 @@ pub struct Variant {
     pub features: Vec<String>,
     /// More variables for the build script.
     pub variables: Vec<(String, String)>,
+}
+
+impl Variant {
+    /// The variant with a set that has no file yet. It is stored beside the build called `name`.
+    pub fn with_set(guest: &Guest, name: &Name, set: &Set) -> Result<Self, WriteError> {
+        let path = guest.output_folder(name).join("supers.json");
+        files::write_json(&path, set)?;
+        Ok(Self { set: path, ..Self::default() })
+    }
 }
 
 /// Why there is no executable.

@@ -143,13 +143,8 @@ fn time(session: &Session, profile: &Profile, sizes: &[Selection], runner: &Runn
     let mut executables = Vec::new();
     for (index, selection) in sizes.iter().enumerate() {
         let name = Name::resembling(&format!("trial-{index}"));
-        let set = session.guest.output_folder(&name).join("supers.json");
-        files::write_json(&set, &selection.set)?;
-        executables.push(cargo::build_variant(
-            &session.guest,
-            &name,
-            &Variant { set, ..Variant::default() },
-        )?);
+        let variant = Variant::with_set(&session.guest, &name, &selection.set)?;
+        executables.push(cargo::build_variant(&session.guest, &name, &variant)?);
     }
     let mut medians = vec![Vec::new(); sizes.len()];
     let bar = console::progress(workloads.len());

@@ -121,15 +121,22 @@ impl Profile {
         weights.into_iter().map(|weight| weight / total).collect()
     }
 
+    /// Each pair of steps that ran in a row, with how often, and with its share of the whole profile.
+    pub(crate) fn successions(&self) -> impl Iterator<Item = (&Step, &Step, u64, f64)> {
+        self.programs.iter().zip(self.weights()).flat_map(|(program, weight)| {
+            program.routines.iter().flat_map(adjacent_steps).map(move |(first, second, count)| {
+                (first, second, count, weight * count as f64 / program.instructions.max(1) as f64)
+            })
+        })
+    }
+
     /// Every pair of opcodes that ran in a row within a routine, hottest first.
     pub fn pairs(&self) -> Vec<Pair> {
         let mut totals = BTreeMap::<(&str, &str), (u64, f64)>::new();
-        for (program, weight) in self.programs.iter().zip(self.weights()) {
-            for (first, second, count) in program.routines.iter().flat_map(adjacent_steps) {
-                let total = totals.entry((&first.instruction, &second.instruction)).or_default();
-                total.0 = total.0.saturating_add(count);
-                total.1 += weight * count as f64 / program.instructions.max(1) as f64;
-            }
+        for (first, second, count, share) in self.successions() {
+            let total = totals.entry((&first.instruction, &second.instruction)).or_default();
+            total.0 = total.0.saturating_add(count);
+            total.1 += share;
         }
         let pair = |((first, second), (count, share)): ((&str, &str), _)| Pair {
             first: first.to_owned(),
@@ -183,7 +190,7 @@ pub fn label(step: &Step) -> String {
 }
 
 /// Each pair of steps that ran in a row, with how often.
-pub(crate) fn adjacent_steps(routine: &Routine) -> impl Iterator<Item = (&Step, &Step, u64)> {
+fn adjacent_steps(routine: &Routine) -> impl Iterator<Item = (&Step, &Step, u64)> {
     routine.blocks.iter().flat_map(move |block| {
         let within = block.steps.windows(2).map(|pair| (&pair[0], &pair[1], block.count));
         let across = [block.taken, block.fallthrough].into_iter().flatten().filter_map(move |edge| {

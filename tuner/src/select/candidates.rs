@@ -109,7 +109,7 @@ impl<'a> Candidates<'a> {
         let mut meter = Meter::new(costs);
         let mut prefixes = [Prefix::default(); Detail::ALL.len()];
         let mut slots = Vec::new();
-        let mut bytes = cost::bytes([]);
+        let mut bytes = cost::HANDLER_BYTES;
         let mut taken = false;
         let likely = paths.walk(start).take(longest).take_while(|&(_, reach)| reach >= LEAST_REACH);
         for (length, (site, reach)) in (1..).zip(likely) {

@@ -22,7 +22,7 @@ pub const SLOT_REUSE: f64 = 1.5;
 /// Not loading an operand, and folding what depends on it.
 pub const FIXED_OPERAND: f64 = 0.4;
 /// A handler's own dispatch and alignment.
-const HANDLER_BYTES: u32 = 32;
+pub const HANDLER_BYTES: u32 = 32;
 
 /// The part of the model that depends on the machine.
 #[derive(Clone, Copy, Debug)]
@@ -113,7 +113,7 @@ pub(super) fn is_reuse<T: PartialEq>(role: Role, index: T, slots: &mut Vec<(Opti
     role.slot().is_some() && number(slots, (role.slot(), index)) < known && matches!(role, Role::Load(_))
 }
 
-/// The size of a handler made of these arms.
-pub(super) fn bytes<'a>(arms: impl IntoIterator<Item = &'a Arm>) -> u32 {
-    HANDLER_BYTES + arms.into_iter().map(|arm| arm.bytes).sum::<u32>()
+/// The size of a sequence's handler.
+pub(super) fn bytes(sequence: &Sequence, catalog: &Catalog) -> u64 {
+    u64::from(HANDLER_BYTES + sequence.parts.iter().map(|part| catalog[part.arm].bytes).sum::<u32>())
 }

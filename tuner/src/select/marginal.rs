@@ -61,7 +61,7 @@ pub fn select(
 ) -> Vec<Sequence> {
     // Two programs that use the same slot numbers in the same way do so by accident.
     let operands = if aim == Aim::Unseen { options.operands.min(Detail::Literals) } else { options.operands };
-    let pinned_bytes = pinned.iter().map(|sequence| u64::from(cost::bytes(sequence.arms(catalog)))).sum();
+    let pinned_bytes = pinned.iter().map(|sequence| cost::bytes(sequence, catalog)).sum();
     let mut search = Search {
         tiling: Tiling::new(paths, catalog, costs),
         candidates: Candidates::enumerate(paths, catalog, costs, options.max_length, operands),

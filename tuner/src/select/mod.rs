@@ -159,7 +159,7 @@ impl Model<'_> {
         pinned: &[Sequence],
         allowed: impl FnMut(&Sequence) -> bool,
     ) -> Vec<Sequence> {
-        let size = |sequence: &Sequence| u64::from(cost::bytes(sequence.arms(self.catalog)));
+        let size = |sequence: &Sequence| cost::bytes(sequence, self.catalog);
         let mut bytes: u64 = pinned.iter().map(size).sum();
         let fits = |sequence: &Sequence| {
             bytes += size(sequence);

@@ -98,12 +98,11 @@ impl<'a> Model<'a> {
     /// Tiles the profile by `set`. An entry that names an arm that is gone does nothing.
     pub fn predict(&self, set: &Set) -> Prediction {
         let (tiling, mut prediction) = self.tile(set);
-        for used in tiling.uses() {
-            let Some(tile) = used.tile else { continue };
+        for (tile, starts) in tiling.uses() {
             let usage = &mut prediction.entries[tile.entry];
             let mut instructions = 0.0;
             for (length, (site, reach)) in (1..=tile.length).zip(self.paths.walk(tile.start)) {
-                let frequency = used.frequency * reach;
+                let frequency = starts * reach;
                 let line = prediction.lines.entry(Line::of(site)).or_default();
                 *line.entries.entry(tile.entry).or_default() += frequency;
                 instructions += frequency;
@@ -112,7 +111,7 @@ impl<'a> Model<'a> {
                     usage.dispatches_saved += frequency * site.onward;
                 }
             }
-            let first = &self.paths.sites[used.site];
+            let first = &self.paths.sites[tile.start];
             usage.instructions += instructions;
             usage.sites += 1;
             usage.programs.insert(first.program);
@@ -158,12 +157,11 @@ impl<'a> Model<'a> {
         let (mut tiling, _) = self.tile(set);
         let tiles = tiling.lay_everywhere(set.superinstructions.len(), &sequence);
         let mut rivals = BTreeMap::new();
-        for used in tiling.uses() {
-            let Some(Tile { entry, start, length, .. }) = used.tile else { continue };
+        for (Tile { entry, start, length, .. }, starts) in tiling.uses() {
             let mut link = Link::To(start);
             for (site, reach) in self.paths.walk(start).take(length) {
                 if tiles.binary_search_by_key(&link.forward(), |tile| Some(tile.start)).is_ok() {
-                    *rivals.entry(entry).or_default() += used.frequency * reach;
+                    *rivals.entry(entry).or_default() += starts * reach;
                 }
                 link = site.next;
             }
@@ -183,7 +181,7 @@ impl<'a> Model<'a> {
             let mut usage = Usage::default();
             if let Ok(sequence) = Sequence::resolve(&entry.sequence, entry.loops, self.catalog) {
                 usage.cycles_added = tiling.add(&tiling.lay_everywhere(index, &sequence));
-                prediction.bytes += u64::from(cost::bytes(sequence.arms(self.catalog)));
+                prediction.bytes += cost::bytes(&sequence, self.catalog);
             }
             prediction.entries.push(usage);
         }

@@ -2,7 +2,7 @@
 
 use supergen_codegen::pattern::{Component, Operand, Pattern};
 
-use super::catalog::{Arm, ArmId, Catalog, Role, SlotKind};
+use super::catalog::{ArmId, Catalog, Role, SlotKind};
 use super::paths::{Link, Paths};
 
 /// The operands that variables stand for, in order of first use.
@@ -149,10 +149,6 @@ impl Sequence {
             }
         }
         false
-    }
-
-    pub fn arms<'a>(&'a self, catalog: &'a Catalog) -> impl Iterator<Item = &'a Arm> {
-        self.parts.iter().map(|part| &catalog[part.arm])
     }
 
     pub fn role(&self, required: &Requirement, catalog: &Catalog) -> Role {

@@ -30,14 +30,6 @@ pub struct Tiling<'a> {
     undo: Vec<(usize, f64)>,
 }
 
-/// One tile, or one unfused site, as execution uses it.
-pub struct Use {
-    pub site: usize,
-    pub tile: Option<Tile>,
-    /// How often control starts here. Each turn of a looping tile counts.
-    pub frequency: f64,
-}
-
 impl<'a> Tiling<'a> {
     pub fn new(paths: &'a Paths<'a>, catalog: &'a Catalog, costs: Costs) -> Self {
         let sites = paths.sites.len();
@@ -111,8 +103,9 @@ impl<'a> Tiling<'a> {
         loss
     }
 
-    /// Follows execution through the best tiling.
-    pub fn uses(&self) -> Vec<Use> {
+    /// The tiles that execution meets in the best tiling, each with how often control starts there.
+    /// Each turn of a looping tile counts.
+    pub fn uses(&self) -> Vec<(Tile, f64)> {
         let mut arrivals: Vec<_> = self.paths.sites.iter().map(|site| site.entries).collect();
         let mut uses = Vec::new();
         for (index, site) in self.paths.sites.iter().enumerate().rev() {
@@ -124,7 +117,7 @@ impl<'a> Tiling<'a> {
                 if let Some((next, reach)) = exit {
                     arrivals[next] += frequency * reach;
                 }
-                uses.push(Use { site: index, tile, frequency });
+                uses.extend(tile.map(|tile| (tile, frequency)));
             }
         }
         uses

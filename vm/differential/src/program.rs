@@ -36,7 +36,10 @@ impl Statement {
         let Self::Compound(sections, _) = self else { return false };
         sections.iter_mut().any(|(_, body)| {
             (0..body.len()).any(|position| match skipped.checked_sub(1) {
-                None => matches!(body.remove(position), Self::Line(_) | Self::Compound(..)),
+                None => {
+                    body.remove(position);
+                    true
+                }
                 Some(fewer) => {
                     *skipped = fewer;
                     body[position].remove(skipped)

@@ -151,9 +151,7 @@ impl Build {
     fn compile(self, session: &Session, set: &Set) -> Result<PathBuf> {
         console::announce("Building", self);
         let name = Name::resembling(&format!("paper {self}"));
-        let mut variant =
-            Variant { set: session.guest.output_folder(&name).join("supers.json"), ..Variant::default() };
-        files::write_json(&variant.set, set)?;
+        let mut variant = Variant::with_set(&session.guest, &name, set)?;
         if !matches!(self, Self::TaggedPlain | Self::TaggedSequences) {
             variant.features.push("heap-floats".to_owned());
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use supergen::profile::Step;
 
 use crate::definitions::Definitions;
-use crate::profile::{Profile, adjacent_steps};
+use crate::profile::Profile;
 use crate::select::catalog::{Arm, Role};
 use crate::select::ranked;
 
@@ -48,12 +48,9 @@ fn reason(definitions: &Definitions, first: &Step, second: &Step) -> Option<&'st
 /// The candidates, hottest first.
 pub(super) fn candidates(profile: &Profile, definitions: &Definitions) -> Vec<Candidate> {
     let mut shares = BTreeMap::new();
-    for (program, weight) in profile.programs.iter().zip(profile.weights()) {
-        for (first, second, count) in program.routines.iter().flat_map(adjacent_steps) {
-            if let Some(reason) = reason(definitions, first, second) {
-                *shares.entry((&first.instruction, &second.instruction, reason)).or_default() +=
-                    weight * count as f64 / program.instructions.max(1) as f64;
-            }
+    for (first, second, _, share) in profile.successions() {
+        if let Some(reason) = reason(definitions, first, second) {
+            *shares.entry((&first.instruction, &second.instruction, reason)).or_default() += share;
         }
     }
     let hottest = ranked(&shares).into_iter();
