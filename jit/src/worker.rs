@@ -10,7 +10,7 @@ use supergen_codegen::ir::Definitions;
 
 use crate::Options;
 use crate::backend::{Backend, Failure, MachineCode};
-use crate::ssa::Graph;
+use crate::ssa::{Graph, is_word};
 
 /// Cranelift and the checker recurse as deep as their input nests.
 const STACK_SIZE: usize = 32 << 20;
@@ -57,12 +57,7 @@ fn serve(
     let sources =
         bindings.sources.iter().fold(Sources::default(), |sources, text| sources.with("definitions", text));
     let definitions = Arc::new(supergen_codegen::compile(sources).map_err(|errors| errors.to_string())?);
-    if definitions
-        .machine
-        .value
-        .scalar()
-        .is_none_or(|value| value.size() != 8 || value == supergen_codegen::ir::Scalar::Float)
-    {
+    if !definitions.machine.value.scalar().is_some_and(is_word) {
         return Err("the guest's values are not 64-bit integers".into());
     }
     let externs: Vec<usize> = bindings.externs.iter().map(|function| function.0 as usize).collect();

@@ -5,8 +5,6 @@ use super::*;
 use crate::fuse::plan::Atom;
 use crate::fuse::{self, Known};
 
-const SAMPLES: u64 = 64;
-
 /// A label, as the number of the parameter that holds it, or `None` for the instruction after the match.
 type Exit = Option<u64>;
 
@@ -64,8 +62,10 @@ impl Heights {
 }
 
 pub(super) fn check(definitions: &Definitions, rule: &Rule, span: Span) -> Option<Diagnostic> {
+    // A sample holds two bits for each of up to three operands; further operands reuse them.
+    let samples = 4_u64.pow(rule.operands.len().min(3) as u32);
     let (before, after) =
-        (0..SAMPLES).filter_map(|sample| measure(definitions, rule, sample)).find(|(before, after)| {
+        (0..samples).filter_map(|sample| measure(definitions, rule, sample)).find(|(before, after)| {
             after.lowest < before.lowest
                 || after.exits.iter().any(|(exit, height)| before.at(*exit) != Some(*height))
         })?;

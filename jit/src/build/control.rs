@@ -51,18 +51,27 @@ impl Builder<'_> {
             }
             _ => {
                 let truth = self.evaluate(flow, condition)?;
-                self.is_request = self.definitions.traits(condition).unstable;
-                let passed = self.guard(flow, truth, true);
-                self.is_request = false;
-                passed.map(|()| self.unit())
+                let is_request = self.definitions.traits(condition).unstable;
+                self.guard_as(flow, truth, true, is_request).map(|()| self.unit())
             }
         }
     }
 
     /// Fails the arm unless `condition` is `expected`.
     pub(super) fn guard(&mut self, flow: &mut Flow, condition: Value, expected: bool) -> Option<()> {
+        self.guard_as(flow, condition, expected, false)
+    }
+
+    /// A guard is a request if it reads something that another thread may set.
+    fn guard_as(
+        &mut self,
+        flow: &mut Flow,
+        condition: Value,
+        expected: bool,
+        is_request: bool,
+    ) -> Option<()> {
         if let Node::Unary(Unary::Not, _, inner) = self.graph.node(condition) {
-            return self.guard(flow, inner, !expected);
+            return self.guard_as(flow, inner, !expected, is_request);
         }
         match self.graph.truth(flow.block, condition) {
             Some(truth) if truth == expected => {}
@@ -71,7 +80,7 @@ impl Builder<'_> {
                 return None;
             }
             None => {
-                let failure = self.failure(self.is_request);
+                let failure = self.failure(is_request);
                 self.graph[flow.block].ops.push(Op::Guard { condition, expected, failure });
                 self.graph.settle(flow.block, condition, expected);
             }
@@ -120,15 +129,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn choose(&mut self, flow: &mut Flow, condition: &Expr, choices: [&Expr; 2]) -> Option<Value> {
-        let is_trivial = |choice: &Expr| {
-            let mut trivial = choice.ty.scalar().is_some();
-            choice.walk(&mut |part| {
-                trivial &=
-                    matches!(part.kind, ExprKind::Literal(_) | ExprKind::Constant(_) | ExprKind::Block(_))
-            });
-            trivial
-        };
-        if choices.into_iter().all(is_trivial) {
+        if choices.into_iter().all(|choice| choice.ty.scalar().is_some() && is_constant(choice)) {
             let (truth, yes, no) = (
                 self.evaluate(flow, condition)?,
                 self.evaluate(flow, choices[0])?,
@@ -188,4 +189,9 @@ impl Builder<'_> {
         }
         Some(self.unit())
     }
+}
+
+fn is_constant(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Literal(_) | ExprKind::Constant(_) | ExprKind::Block(_))
+        && expr.children().into_iter().all(is_constant)
 }

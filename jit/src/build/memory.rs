@@ -4,7 +4,7 @@ use supergen_codegen::ir::{Binary, Int, Scalar, Stability, StructId, Type};
 
 use super::Builder;
 use super::state::{Cell, ElementType, Flow, Nature, Region};
-use crate::ssa::{Address, Location, Node, Op, Value, WORD};
+use crate::ssa::{Address, Location, Node, Op, Value, WORD, is_word};
 
 /// What a load or a store touches.
 #[derive(Clone, Copy)]
@@ -107,11 +107,11 @@ impl Builder<'_> {
     /// The virtual cell that an access is to. One that is narrower than a cell goes to memory.
     fn cell_for(&mut self, flow: &mut Flow, access: Access) -> Option<Location> {
         let at = self.graph.as_location(access.pointer)?;
-        let is_word = access.scalar != Scalar::Float && access.scalar.size() == 8;
-        if !is_word {
+        let fills_cell = is_word(access.scalar);
+        if !fills_cell {
             self.spill(flow, |cell| cell.root == at.root && cell.offset == at.offset & !7);
         }
-        is_word.then_some(at)
+        fills_cell.then_some(at)
     }
 
     fn version(&mut self, flow: &Flow, access: Access) -> u32 {

@@ -117,8 +117,6 @@ struct Builder<'a> {
 
     step: Option<instructions::Step<'a>>,
     failure: Option<instructions::Failure>,
-    /// Whether the guard being made reads something that another thread may set.
-    is_request: bool,
     /// Where the locals of the function being evaluated start among the temporaries.
     locals: usize,
 
@@ -196,7 +194,6 @@ impl<'a> Builder<'a> {
             escaped: false,
             step: None,
             failure: None,
-            is_request: false,
             locals: 0,
             clock: 0,
             loads: Scoped::default(),

@@ -14,6 +14,11 @@ use supergen_codegen::ir::{Binary, ExternId, Int, ReprId, Scalar, Unary};
 
 pub(crate) const WORD: Scalar = Scalar::Int(Int::U64);
 
+/// Whether a general register holds this scalar with no bits to spare.
+pub(crate) fn is_word(scalar: Scalar) -> bool {
+    scalar != Scalar::Float && scalar.size() == 8
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Value(pub u32);
 
@@ -193,7 +198,7 @@ impl Graph {
 
     /// The one value for a node that belongs to no block.
     pub fn floating(&mut self, node: Node, scalar: Scalar) -> Value {
-        let scalar = if scalar != Scalar::Float && scalar.size() == 8 { WORD } else { scalar };
+        let scalar = if is_word(scalar) { WORD } else { scalar };
         self.floating.get(&(node, scalar)).copied().unwrap_or_else(|| {
             let value = self.add(node, scalar);
             self.floating.insert((node, scalar), value);

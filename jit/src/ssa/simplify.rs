@@ -2,11 +2,7 @@
 
 use supergen_codegen::ir::{Binary, Scalar, Unary};
 
-use super::{BlockId, Graph, Node, Op, Value};
-
-fn is_word(scalar: Scalar) -> bool {
-    scalar != Scalar::Float && scalar.size() == 8
-}
+use super::{BlockId, Graph, Node, Op, Value, is_word};
 
 impl Graph {
     fn compute(&mut self, block: BlockId, node: Node, scalar: Scalar) -> Value {
