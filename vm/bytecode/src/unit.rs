@@ -105,9 +105,14 @@ impl Parameters {
         usize::from(self.required) + self.optional() + usize::from(self.rest) + usize::from(self.post)
     }
 
+    /// How many variables hold keywords, counting the one that collects the rest.
+    pub fn keyword_variables(&self) -> usize {
+        self.keywords.len() + usize::from(self.keyword_rest == KeywordRest::Collected)
+    }
+
     /// The position of the block's variable, if there is one.
     pub fn block_position(&self) -> usize {
-        self.positional() + self.keywords.len() + usize::from(self.keyword_rest == KeywordRest::Collected)
+        self.positional() + self.keyword_variables()
     }
 
     /// Whether keywords are bound by name, rather than passed as a trailing hash.

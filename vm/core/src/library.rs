@@ -34,9 +34,15 @@ static DECLARATIONS: &[Declaration] = {
 };
 
 /// Compiles one method of the library.
-pub fn compile_library(method: &LibraryMethod, passes: Passes) -> Rc<Unit> {
-    let options =
-        Options { file: method.file.into(), line: method.line, sealed: true, passes, ..Options::default() };
+pub fn compile_library(vm: &Vm, method: &LibraryMethod, passes: Passes) -> Rc<Unit> {
+    let options = Options {
+        file: method.file.into(),
+        line: method.line,
+        sealed: true,
+        passes,
+        stack_room: vm.native_stack_room(),
+        ..Options::default()
+    };
     let program = superrb_compiler::compile(method.source.as_bytes(), &options);
     program.unwrap_or_else(|error| panic!("the core library does not compile: {error}")).unit.children[0]
         .clone()

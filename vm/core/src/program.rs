@@ -4,10 +4,11 @@ use std::path::Path;
 
 use superrb_compiler::{Cache, Options};
 use superrb_runtime::{
-    Array, Block, ClassId, Encoding, Iseq, Method, Module, Native, Rest, Result, Str, Symbol, Value, Vm,
-    raise, sym, symbol,
+    Array, Block, ClassId, Iseq, Method, Module, Native, Rest, Result, Str, Symbol, Value, Vm, raise, sym,
+    symbol,
 };
 
+use crate::encoding::frozen_ascii;
 use crate::eval::binding::Binding;
 use crate::exception::report::report;
 use crate::kernel::at_exit;
@@ -28,11 +29,7 @@ pub fn description() -> String {
 pub(crate) fn install(vm: &Vm) {
     let object = vm.class(ClassId::OBJECT);
     let ruby = vm.define_module(object, "Ruby");
-    let text = |text: &str| {
-        let text = Str::encoded(vm, text.as_bytes(), Encoding::UsAscii);
-        text.freeze();
-        *text
-    };
+    let text = |text: &str| *frozen_ascii(vm, text);
     for (name, value) in [
         ("VERSION", text(RUBY_VERSION)),
         ("ENGINE", text("superrb")),

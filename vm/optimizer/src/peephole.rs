@@ -36,5 +36,9 @@ pub fn apply_rules(unit: &Unit, mut fired: impl FnMut(&'static str)) -> Option<U
         fired(rule);
     };
     let bytecode = unit.bytecode.peephole(&mut literals, note).ok()?;
-    changed.then(|| Unit { bytecode, literals: literals.0.into(), ..unit.clone() })
+    let mut rewritten = changed.then(|| Unit { bytecode, ..unit.clone() })?;
+    if let Cow::Owned(extended) = literals.0 {
+        rewritten.literals = extended.into();
+    }
+    Some(rewritten)
 }

@@ -41,8 +41,6 @@ impl Value {
     pub const TRUE: Self = Self::tagged(Immediate::TRUE.0);
     /// Marks an absent value. Ruby code must never see it.
     pub const UNDEF: Self = Self::tagged(0x1c);
-    pub const FIXNUM_MAX: i64 = i64::MAX >> 1;
-    pub const FIXNUM_MIN: i64 = i64::MIN >> 1;
     #[doc(hidden)]
     pub const SYMBOL_TAG: u64 = Immediate::SYMBOL_TAG;
     #[doc(hidden)]

@@ -10,7 +10,7 @@ use superrb_bytecode::{Insn, Passes};
 use superrb_optimizer::Optimizer;
 
 use crate::calls::table::CallEntry;
-use crate::execution::fiber::Fibers;
+use crate::execution::fiber::Fiber;
 use crate::execution::stack::Bounds;
 use crate::globals::Globals;
 use crate::heap::{Heap, Run, SIZE_CLASSES};
@@ -27,7 +27,7 @@ const MAIN_VARIABLES: usize = 63;
 pub struct VmOptions {
     pub interpreter: &'static Interpreter<Insn>,
     pub engine: supergen::Options,
-    pub compile_library: fn(&LibraryMethod, Passes) -> Rc<Unit>,
+    pub compile_library: fn(&Vm, &LibraryMethod, Passes) -> Rc<Unit>,
     pub passes: Passes,
     /// Collect at every chance.
     pub gc_stress: bool,
@@ -68,7 +68,7 @@ pub struct Vm {
     /// Whether any code has activated a refinement.
     pub(crate) has_refinements: Cell<bool>,
     pub(crate) bounds: Bounds,
-    pub(crate) fibers: Fibers,
+    pub(crate) running_fiber: Option<Native<Fiber>>,
     /// Where a frame that Rust code entered returns to.
     pub(crate) finish: Code<Insn>,
     /// The error with which the interpreter is returning to Rust.
@@ -111,7 +111,7 @@ impl Vm {
             missing_reason: Default::default(),
             has_refinements: Cell::new(false),
             bounds: Bounds::default(),
-            fibers: Fibers::default(),
+            running_fiber: None,
             pending_error: None,
             states: HashMap::new(),
             booted: false,

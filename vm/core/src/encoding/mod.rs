@@ -118,6 +118,13 @@ pub fn ascii(vm: &Vm, text: &str) -> Str {
     Str::encoded(vm, text.as_bytes(), Encoding::UsAscii)
 }
 
+/// A frozen US-ASCII string.
+pub(crate) fn frozen_ascii(vm: &Vm, text: &str) -> Str {
+    let string = ascii(vm, text);
+    string.freeze();
+    string
+}
+
 /// The object that stands for `encoding`.
 pub fn encoding_value(vm: &mut Vm, encoding: Encoding) -> Value {
     vm.state::<Encodings>().get(vm).objects[encoding as usize]

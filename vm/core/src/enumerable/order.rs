@@ -58,8 +58,7 @@ pub(crate) fn sign(vm: &mut Vm, answer: Value, a: Value, b: Value) -> Result<Ord
 
 fn sign_by_calls(vm: &mut Vm, answer: Value, a: Value, b: Value) -> Result<Ordering> {
     if answer.is_nil() {
-        let other = if b.is_heap() && b.as_float().is_none() { vm.class_name_of(b) } else { vm.inspect(b)? };
-        raise!(vm, ARGUMENT_ERROR, "comparison of {} with {other} failed", vm.class_name_of(a));
+        return comparison_failed(vm, a, b);
     }
     for (operator, order) in [(sym::GREATER, Ordering::Greater), (sym::LESS, Ordering::Less)] {
         if vm.call(answer, operator, &[0.into()])?.truthy() {
@@ -67,4 +66,19 @@ fn sign_by_calls(vm: &mut Vm, answer: Value, a: Value, b: Value) -> Result<Order
         }
     }
     Ok(Ordering::Equal)
+}
+
+/// Raises the error for two values that have no order.
+pub(crate) fn comparison_failed<T>(vm: &mut Vm, a: Value, b: Value) -> Result<T> {
+    let operand = describe_operand(vm, b)?;
+    raise!(vm, ARGUMENT_ERROR, "comparison of {} with {operand} failed", vm.class_name_of(a))
+}
+
+/// How an error about an operand shows it.
+pub(crate) fn describe_operand(vm: &mut Vm, value: Value) -> Result<String> {
+    if value.is_heap() && value.as_float().is_none() {
+        Ok(vm.class_name_of(value))
+    } else {
+        vm.inspect(value)
+    }
 }

@@ -147,8 +147,5 @@ impl Inspection {
 
 /// Whether `name` is an identifier or a constant's name.
 pub(crate) fn is_identifier(name: &[u8]) -> bool {
-    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'_' || !byte.is_ascii();
-    name.first().is_some_and(is_letter)
-        && name.iter().all(|byte| is_letter(byte) || byte.is_ascii_digit())
-        && std::str::from_utf8(name).is_ok()
+    crate::module::names::is_identifier(name) && std::str::from_utf8(name).is_ok()
 }

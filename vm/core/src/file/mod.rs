@@ -112,11 +112,7 @@ const CONSTANTS: &[(&str, i32)] = &[
 ];
 
 pub(crate) fn install(vm: &mut Vm) {
-    let frozen = |text: &str| {
-        let string = Str::encoded(vm, text.as_bytes(), Encoding::UsAscii);
-        string.freeze();
-        string
-    };
+    let frozen = |text| crate::encoding::frozen_ascii(vm, text);
     let constants = vm.builtins_of(vm.define_module(vm.class(ClassId::FILE), "Constants"));
     CONSTANTS
         .iter()

@@ -1,12 +1,12 @@
 //! `nil`, `true` and `false`.
 
-use superrb_runtime::{Array, ClassId, Encoding, Hash, Str, Value, Vm, symbol};
+use superrb_runtime::{Array, ClassId, Hash, Value, Vm, symbol};
+
+use crate::encoding::{ascii, frozen_ascii};
 
 pub(super) fn install(vm: &Vm) {
     for (class, text) in [(ClassId::NIL, ""), (ClassId::TRUE, "true"), (ClassId::FALSE, "false")] {
-        let text = Str::encoded(vm, text.as_bytes(), Encoding::UsAscii);
-        text.freeze();
-        vm.init_ivar(*vm.class(class), symbol!("__text"), *text);
+        vm.init_ivar(*vm.class(class), symbol!("__text"), *frozen_ascii(vm, text));
         vm.builtins(class)
             .without_new()
             .method("&", |_: &mut Vm, this: bool, other: bool| this & other)
@@ -23,7 +23,7 @@ pub(super) fn install(vm: &Vm) {
     vm.builtins(ClassId::TRUE).method("|", |_: &mut Vm, _: Value, _: Value| true);
     vm.builtins(ClassId::NIL)
         .method("nil?", |_: &mut Vm, _: Value| true)
-        .method("inspect", |vm: &mut Vm, _: Value| Str::encoded(vm, b"nil", Encoding::UsAscii))
+        .method("inspect", |vm: &mut Vm, _: Value| ascii(vm, "nil"))
         .method("to_a", |vm: &mut Vm, _: Value| Array::new(vm))
         .method("to_h", |vm: &mut Vm, _: Value| Hash::new(vm))
         .method("to_i", |_: &mut Vm, _: Value| 0)

@@ -8,6 +8,8 @@ use dashu_int::ops::{BitTest, DivRem};
 use superrb_runtime::externs::float_modulo;
 use superrb_runtime::{Array, BigInt, ClassId, Error, Result, Symbol, Value, Vm, error, raise, sym, symbol};
 
+use crate::enumerable::order::{comparison_failed, describe_operand};
+
 /// Two operands, brought to the cheapest type that holds both.
 pub(super) enum Operands<'vm> {
     Small(i64, i64),
@@ -53,15 +55,6 @@ pub(super) fn truncate(vm: &Vm, x: f64) -> Result {
 
 pub(super) fn divided_by_zero(vm: &Vm) -> Error {
     error!(vm, ZERO_DIVISION_ERROR, "divided by 0")
-}
-
-/// How an error about an operand shows it.
-fn describe_operand(vm: &mut Vm, value: Value) -> Result<String> {
-    if value.is_heap() && value.as_float().is_none() {
-        Ok(vm.class_name_of(value))
-    } else {
-        vm.inspect(value)
-    }
 }
 
 /// What `b.coerce(a)` gives, or `None` if `b` has no `coerce` or it gives nil.
@@ -196,11 +189,7 @@ fn relation(vm: &mut Vm, a: Value, operator: Symbol, b: Value, holds: fn(Orderin
     if let Some(order) = order(vm, a, b) {
         return Ok(order.is_some_and(holds).into());
     }
-    let Some(answer) = coerced_comparison(vm, a, operator, b)?.non_nil() else {
-        let operand = describe_operand(vm, b)?;
-        raise!(vm, ARGUMENT_ERROR, "comparison of {} with {operand} failed", vm.class_name_of(a));
-    };
-    Ok(answer)
+    coerced_comparison(vm, a, operator, b)?.non_nil().map_or_else(|| comparison_failed(vm, a, b), Ok)
 }
 
 fn compare(vm: &mut Vm, a: Value, b: Value) -> Result {

@@ -4,6 +4,7 @@ use dashu_int::IBig;
 use superrb_runtime::{ClassId, Encoding, Keywords, OrNil, Result, Str, Value, Vm, raise, symbol};
 
 use super::operands::{real, truncate};
+use crate::string::text::is_space;
 
 /// What `Float#to_s` gives: the shortest text that reads back as `x`.
 pub(crate) fn float_to_string(x: f64) -> String {
@@ -33,15 +34,11 @@ struct Scanner<'a> {
     gathered: String,
 }
 
-fn is_space(byte: &u8) -> bool {
-    byte.is_ascii_whitespace() || *byte == 0x0b
-}
-
 impl<'a> Scanner<'a> {
     /// Starts after any space and sign.
     fn new(text: &'a [u8]) -> Self {
         let mut scanner = Self {
-            rest: &text[text.iter().take_while(|byte| is_space(byte)).count()..],
+            rest: &text[text.iter().take_while(|&&byte| is_space(byte)).count()..],
             gathered: String::new(),
         };
         scanner.sign();
@@ -96,7 +93,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn is_done(&self) -> bool {
-        self.rest.iter().all(is_space)
+        self.rest.iter().copied().all(is_space)
     }
 }
 

@@ -2,7 +2,6 @@
 
 use superrb_runtime::{Builtins, ClassId, Module, Result, Symbol, Value, Vm, raise, symbol};
 
-use super::variables::namespace;
 use crate::loading::autoload;
 use crate::module::scope::lexical_module;
 use crate::module::{class::new_subclass, constants};
@@ -17,7 +16,7 @@ pub(super) fn install(core: Builtins) {
 
 /// Where a definition's name belongs, and what is already there. Ancestors do not count.
 fn existing(vm: &mut Vm, outer: Value, is_scoped: bool, name: Symbol) -> Result<(Module, Option<Value>)> {
-    let outer = if is_scoped { namespace(vm, outer)? } else { lexical_module(vm) };
+    let outer = if is_scoped { vm.namespace(outer)? } else { lexical_module(vm) };
     autoload::load(vm, outer, name)?;
     let found = match outer.own_constant(name) {
         Some(constant) if constant.private && is_scoped => Some(vm.scoped_constant(*outer, name)?),

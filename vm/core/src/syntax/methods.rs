@@ -1,10 +1,11 @@
 //! `def`, `alias` and `undef`, and what `defined?` asks about methods.
 
 use superrb_runtime::{
-    Builtins, ChildId, Definition, Module, Result, ScopeVisibility, Symbol, Value, Visibility, Vm, symbol,
+    Builtins, ChildId, Definition, Module, Result, ScopeVisibility, Symbol, Value, Visibility, Vm,
 };
 
 use super::site;
+use crate::kernel::object::responds_to_missing;
 use crate::module::{methods, scope};
 
 pub(super) fn install(core: Builtins) {
@@ -57,10 +58,4 @@ fn has_super(vm: &mut Vm, _: Value) -> Result<bool> {
     let (Some(method), this) = (frame.method(), frame.this()) else { return Ok(false) };
     let inherited = vm.class_of(this).find_super_method(vm, method);
     Ok(inherited.is_some() || responds_to_missing(vm, this, method.original_name(), false)?)
-}
-
-fn responds_to_missing(vm: &mut Vm, receiver: Value, name: Symbol, include_private: bool) -> Result<bool> {
-    let question = symbol!("respond_to_missing?");
-    Ok(vm.find_method(receiver, question).is_some()
-        && vm.call(receiver, question, &[name.into(), include_private.into()])?.truthy())
 }

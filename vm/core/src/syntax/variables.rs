@@ -16,7 +16,7 @@ pub(super) fn install(core: Builtins) {
             constants::assign(vm, lexical_module(vm), name, value)
         })
         .method("set_scoped_constant", |vm: &mut Vm, _: Value, scope: Value, value: Value, name: Symbol| {
-            let scope = namespace(vm, scope)?;
+            let scope = vm.namespace(scope)?;
             constants::assign(vm, scope, name, value)
         })
         .method("has_constant", has_constant)
@@ -37,22 +37,13 @@ pub(super) fn install(core: Builtins) {
         .method("alias_global", |vm: &mut Vm, _: Value, new: Symbol, old: Symbol| vm.alias_global(new, old));
 }
 
-/// What stands left of a `::`, which must be a module.
-pub(super) fn namespace(vm: &mut Vm, value: Value) -> Result<Module> {
-    let Some(module) = value.cast() else {
-        let shown = vm.inspect(value)?;
-        raise!(vm, TYPE_ERROR, "{shown} is not a class/module");
-    };
-    Ok(module)
-}
-
 fn has_constant(vm: &mut Vm, _: Value, name: Symbol) -> Result<bool> {
     let found = vm.find_lexical_constant(site(vm).nesting(vm), name);
     Ok(found.is_some_and(|(owner, _)| autoload::is_defined(vm, owner, name)))
 }
 
 fn has_scoped_constant(vm: &mut Vm, _: Value, scope: Value, name: Symbol) -> Result<bool> {
-    let scope = namespace(vm, scope)?;
+    let scope = vm.namespace(scope)?;
     let found = vm.find_scoped_constant(scope, name).filter(|(_, constant)| !constant.private);
     Ok(found.is_some_and(|(owner, _)| autoload::is_defined(vm, owner, name)))
 }

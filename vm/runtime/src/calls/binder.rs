@@ -142,7 +142,7 @@ impl Vm {
         }
 
         let (variables, scratch) = area.split_at_mut(area.len() - unit.locals.len());
-        let keywords = &mut scratch[..keyword_variables(parameters)];
+        let keywords = &mut scratch[..parameters.keyword_variables()];
         if !keywords.is_empty() {
             self.gather_keywords(unit, call.keywords, &variables[given..call.count], keywords)?;
         }
@@ -254,10 +254,6 @@ impl Vm {
         }
         error!(self, ARGUMENT_ERROR, "wrong number of arguments ({text})")
     }
-}
-
-fn keyword_variables(parameters: &Parameters) -> usize {
-    parameters.keywords.len() + usize::from(parameters.keyword_rest == KeywordRest::Collected)
 }
 
 fn plural(count: usize) -> &'static str {

@@ -62,11 +62,6 @@ pub struct Fiber {
     finished: bool,
 }
 
-#[derive(Default)]
-pub(crate) struct Fibers {
-    pub running: Option<Native<Fiber>>,
-}
-
 thread_local! {
     /// The stacks of fibers that ended or were collected. A fiber's `drop` has no VM to give them to.
     static SPARE: RefCell<Vec<(DefaultStack, Vec<Value>)>> = const { RefCell::new(Vec::new()) };
@@ -110,7 +105,7 @@ impl Fiber {
     /// A fiber that cannot run until it has a body.
     pub fn allocate(vm: &Vm, class: Module) -> Native<Self> {
         let mut fiber = Self::default();
-        fiber.base = vm.fibers.running.map(|running| vm.base_of(running));
+        fiber.base = vm.running_fiber.map(|running| vm.base_of(running));
         Native::new(vm, class, fiber)
     }
 
@@ -184,7 +179,7 @@ fn new_stacks(sizes: &Sizes) -> std::io::Result<(DefaultStack, Vec<Value>)> {
 
 impl Vm {
     pub fn current_fiber(&self) -> Native<Fiber> {
-        self.fibers.running.expect("Ruby code runs in a fiber")
+        self.running_fiber.expect("Ruby code runs in a fiber")
     }
 
     pub(crate) fn run_root_fiber<T>(&mut self, program: impl FnOnce(&mut Self) -> T) -> std::io::Result<T> {
@@ -197,7 +192,7 @@ impl Vm {
 
     /// Makes `fiber` the running one, on empty stacks but for a frame that stands for Rust.
     fn begin_fiber(&mut self, fiber: Native<Fiber>) {
-        self.fibers.running = Some(fiber);
+        self.running_fiber = Some(fiber);
         self.set_bounds(fiber.get(self).bounds);
         self.handled_error = Value::NIL;
         self.engine.registers.fp = std::ptr::null_mut();
@@ -232,7 +227,7 @@ impl Vm {
             };
             fiber.get_mut(self).paused = None;
             (self.engine.registers, self.handled_error) = (registers, handled_error);
-            self.fibers.running = Some(fiber);
+            self.running_fiber = Some(fiber);
             self.set_bounds(fiber.get(self).bounds);
             result
         })

@@ -137,12 +137,18 @@ impl Vm {
         self.read_constant(Scope::Lexical(nesting), name)
     }
 
-    /// Evaluates `scope::name`.
-    pub fn scoped_constant(&mut self, scope: Value, name: Symbol) -> Result<Value> {
+    /// What stands left of a `::`, which must be a module.
+    pub fn namespace(&mut self, scope: Value) -> Result<Module> {
         let Some(module) = scope.cast() else {
             let shown = self.inspect(scope)?;
             raise!(self, TYPE_ERROR, "{shown} is not a class/module");
         };
+        Ok(module)
+    }
+
+    /// Evaluates `scope::name`.
+    pub fn scoped_constant(&mut self, scope: Value, name: Symbol) -> Result<Value> {
+        let module = self.namespace(scope)?;
         self.read_constant(Scope::Under(module), name)
     }
 

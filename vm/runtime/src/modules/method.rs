@@ -174,7 +174,7 @@ impl Method {
         let scope = home.attached().and_then(|object| object.cast::<Module>()).unwrap_or(home);
         let iseq = Iseq::new(
             vm,
-            (vm.options.compile_library)(source, vm.options.passes),
+            (vm.options.compile_library)(vm, source, vm.options.passes),
             Array::from_slice(vm, &[*scope]),
         );
         self.body().definition.set(Definition::Bytecode(iseq));

@@ -109,17 +109,6 @@ impl Module {
         class
     }
 
-    /// Gives a class that `Class.allocate` made, and that nothing has used, its superclass.
-    pub fn set_superclass(self, vm: &Vm, superclass: Self) {
-        let metaclass = vm.class_of(*self);
-        for (class, parent) in [(self, superclass), (metaclass, vm.class_of(*superclass))] {
-            class.body().superclass.set(Some(parent));
-            vm.write_barrier(*class);
-            parent.ancestors().for_each(|ancestor| class.methods_changed(vm, ancestor));
-        }
-        self.set_allocator(superclass.allocator());
-    }
-
     /// Every class has a metaclass from the start, so its number identifies the class to a cache.
     fn create_metaclass(self, vm: &Vm) -> Self {
         let parent = self.superclass().map_or(vm.class(ClassId::CLASS), |superclass| {
