@@ -1,9 +1,9 @@
 module Comparable
-  def <(other) = __compare(other) < 0
-  def <=(other) = __compare(other) <= 0
-  def >(other) = __compare(other) > 0
-  def >=(other) = __compare(other) >= 0
-  def between?(min, max) = __compare(min) >= 0 && __compare(max) <= 0
+  def <(other) = __order_against(other) < 0
+  def <=(other) = __order_against(other) <= 0
+  def >(other) = __order_against(other) > 0
+  def >=(other) = __order_against(other) >= 0
+  def between?(min, max) = __order_against(min) >= 0 && __order_against(max) <= 0
 
   def clamp(min, max = (from_range = true))
     if from_range
@@ -15,19 +15,19 @@ module Comparable
     if Integer === self && Integer === min && Integer === max && min <= max
       return self < min ? min : self > max ? max : self
     end
-    if !min.nil? && !max.nil? && __sign(min <=> max, max) > 0
+    if !min.nil? && !max.nil? && __order_sign(min <=> max, max) > 0
       raise ArgumentError, "min argument must be less than or equal to max argument"
     end
 
     unless min.nil?
-      order = __compare(min)
+      order = __order_against(min)
       return order == 0 ? self : min if order <= 0
     end
-    !max.nil? && __compare(max) > 0 ? max : self
+    !max.nil? && __order_against(max) > 0 ? max : self
   end
 
-  def __compare(other)
+  def __order_against(other)
     order = self <=> other
-    Integer === order ? order : __sign(order, other)
+    Integer === order ? order : __order_sign(order, other)
   end
 end
