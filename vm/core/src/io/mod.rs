@@ -1,7 +1,8 @@
 //! `IO`: buffered streams over descriptors, and the standard three.
 
 mod control;
-pub(crate) mod printing;
+pub(crate) mod last_line;
+mod printing;
 pub(crate) mod reading;
 pub(crate) mod stream;
 pub(crate) mod string;
@@ -64,8 +65,7 @@ pub(crate) fn install(vm: &mut Vm) {
     vm.define_global("$stdout", standard(1, "STDOUT", libc::O_WRONLY, false), None, Some(check_output));
     vm.define_global("$stderr", standard(2, "STDERR", libc::O_WRONLY, true), None, Some(check_output));
     vm.alias_global(Symbol::new("$>"), Symbol::new("$stdout"));
-    let newline = Str::encoded(vm, b"\n", superrb_runtime::Encoding::UsAscii);
-    newline.freeze();
+    let newline = crate::encoding::frozen_ascii(vm, "\n");
     for (name, value) in [("$/", *newline), ("$\\", Value::NIL), ("$,", Value::NIL)] {
         vm.define_global(name, value, None, Some(check_separator));
     }
@@ -76,7 +76,7 @@ pub(crate) fn install(vm: &mut Vm) {
         None,
         Some(|vm, _, value| vm.convert::<i64>(value).map(|line| vm.integer(line))),
     );
-    vm.define_global("$_", Value::NIL, None, None);
+    last_line::install(vm);
     install_arguments_file(vm);
 }
 

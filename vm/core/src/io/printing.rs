@@ -139,7 +139,7 @@ fn kernel_puts(vm: &mut Vm, this: Value, values: Rest) -> Result {
 fn print(vm: &mut Vm, target: Value, values: Rest) -> Result<()> {
     let output = Output::to(vm, target);
     if values.is_empty() {
-        output.write(vm, vm.stored_global(symbol!("$_")))?;
+        output.write(vm, super::last_line::current(vm))?;
     }
     for (index, &value) in values.iter().enumerate() {
         if let Some(separator) = (index > 0).then(|| vm.stored_global(symbol!("$,"))).and_then(Value::non_nil)

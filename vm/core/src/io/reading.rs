@@ -100,7 +100,7 @@ fn gets<S: Source>(
         limit,
         keywords.get(vm, symbol!("chomp")).is_some_and(Value::truthy),
     )?;
-    vm.store_global(symbol!("$_"), line.map_or(Value::NIL, Value::from));
+    super::last_line::store(vm, line.map_or(Value::NIL, Value::from));
     Ok(line)
 }
 
