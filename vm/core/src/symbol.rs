@@ -106,13 +106,10 @@ pub fn inspect(vm: &mut Vm, symbol: Symbol) -> Vec<u8> {
 }
 
 fn is_identifier(name: &[u8]) -> bool {
-    let fits = |each: char| {
-        each == '_'
-            || each.is_ascii_alphanumeric()
-            || !each.is_ascii() && string::is_printable(Encoding::Utf8, each.into())
-    };
-    name.first().is_some_and(|first| !first.is_ascii_digit())
-        && name.to_str().is_ok_and(|name| name.chars().all(fits))
+    // Ruby escapes the control character NEL in a string, but not in a symbol.
+    let shows =
+        |each: char| each.is_ascii() || each == '\u{85}' || string::is_printable(Encoding::Utf8, each.into());
+    crate::module::names::is_identifier(name) && name.to_str().is_ok_and(|name| name.chars().all(shows))
 }
 
 /// Whether a hash can show this key as `key: value`, with no quotes.

@@ -1,8 +1,9 @@
 //! A hash as text.
 
-use superrb_runtime::{ClassId, Encoding, Hash, Result, Str, Symbol, Vm};
+use superrb_runtime::{ClassId, Encoding, Hash, Result, Str, Vm};
 
-use crate::enumerable::structure::{Inspection, is_identifier};
+use crate::enumerable::structure::Inspection;
+use crate::symbol::is_plain_key;
 
 pub(super) fn install(vm: &mut Vm) {
     vm.builtins(ClassId::HASH).method("inspect to_s", inspect);
@@ -16,9 +17,9 @@ fn inspect(vm: &mut Vm, this: Hash) -> Result<Str> {
         text.literal(vm, "{");
         for (index, (key, value)) in this.iter().enumerate() {
             text.separate(vm, index);
-            match key.as_symbol().map(Symbol::bytes) {
-                Some(name) if is_label(name) => text.literal(vm, name),
-                Some(name) => text.value(vm, *Str::new(vm, name))?,
+            match key.as_symbol() {
+                Some(name) if is_plain_key(name) => text.literal(vm, name.bytes()),
+                Some(name) => text.value(vm, *Str::new(vm, name.bytes()))?,
                 None => text.value(vm, key)?,
             }
             text.literal(vm, if key.as_symbol().is_some() { ": " } else { " => " });
@@ -27,9 +28,4 @@ fn inspect(vm: &mut Vm, this: Hash) -> Result<Str> {
         text.literal(vm, "}");
         Ok(())
     })
-}
-
-/// Whether `name` can be written before a colon without quotes.
-fn is_label(name: &[u8]) -> bool {
-    is_identifier(name.strip_suffix(b"?").or_else(|| name.strip_suffix(b"!")).unwrap_or(name))
 }
