@@ -1,17 +1,18 @@
 //! `$~`, and the variables that are read from it.
 
 use superrb_bytecode::Literal;
-use superrb_runtime::{ClassId, FrameRef, Result, Str, Symbol, Unit, Value, Vm, raise};
+use superrb_runtime::{ClassId, FrameRef, Result, Str, Symbol, Unit, Value, Vm};
 
 use super::match_data::{MatchData, group};
 use super::{Groups, Match, names};
+use crate::program::read_only;
 use crate::string::{Pattern, snapshot};
 
 pub fn install(vm: &Vm) {
     vm.define_global("$~", Value::NIL, Some(|vm, _| Ok(read(vm, |found| *found))), Some(assign));
     macro_rules! parts {
         ($($name:literal => $part:expr,)*) => {$(
-            vm.define_global($name, Value::NIL, Some(|vm, _| Ok(read(vm, |found| $part(found.get(vm), vm)))), Some(refuse));
+            vm.define_global($name, Value::NIL, Some(|vm, _| Ok(read(vm, |found| $part(found.get(vm), vm)))), Some(read_only));
         )*};
     }
     parts! {
@@ -88,8 +89,4 @@ fn assign(vm: &mut Vm, _: Symbol, value: Value) -> Result {
     }
     store(vm, value);
     Ok(Value::NIL)
-}
-
-fn refuse(vm: &mut Vm, name: Symbol, _: Value) -> Result {
-    raise!(vm, NAME_ERROR, "{name} is a read-only variable")
 }
