@@ -144,11 +144,12 @@ impl Jit {
     pub(crate) fn collect(&self, compilation: &mut Compilation, host: Host) {
         while let Some(worker) = &compilation.worker {
             let is_due = compilation.definitions.is_none() || !compilation.awaited.is_empty();
-            let reply = if self.options.wait && is_due {
-                worker.replies.recv().ok()
-            } else {
-                worker.replies.try_recv().ok()
-            };
+            // A forked child must not read its parent's channel, which may hold half a message.
+            if !is_due || worker.process != std::process::id() {
+                break;
+            }
+            let reply =
+                if self.options.wait { worker.replies.recv().ok() } else { worker.replies.try_recv().ok() };
             match reply {
                 None => break,
                 Some(Reply::Ready(definitions)) => {
