@@ -19,5 +19,5 @@ fn main() -> ExitCode {
     // Cargo passes the subcommand's name on as the first argument.
     let words = std::env::args_os().enumerate().filter(|(index, word)| *index != 1 || word != "supergen");
     let Arguments { command, global } = Arguments::parse_from(words.map(|(_, word)| word));
-    commands::exit_code(command.run(&global, "cargo supergen"))
+    commands::exit_code(command.run(&global, &global.spelled_after("cargo supergen")))
 }

@@ -105,6 +105,16 @@ fn a_missing_file_names_the_command_that_makes_it() {
 }
 
 #[test]
+fn a_suggested_command_keeps_the_options_that_chose_the_guest() {
+    let guest = Guest::new();
+    let message = guest.fails(&["-p", "my-vm", "--manifest-path", "Cargo.toml", "build", "--set", "x"]);
+    assert!(
+        message.contains("`cargo supergen -p my-vm --manifest-path Cargo.toml gen-supers --name x`"),
+        "{message}"
+    );
+}
+
+#[test]
 fn damage_leaves_the_set_as_it_was() {
     let guest = Guest::profiled("a.calc");
     let set = guest.read("profiles/default.supers.json");
@@ -136,6 +146,20 @@ fn explain_says_why_a_sequence_was_not_fused() {
     assert!(guest.succeeds(&["explain", "load multiply"]).contains("which covers it with `loop_"));
     assert!(guest.succeeds(&["explain", "int", "int"]).contains("no hot, likely path"));
     assert!(guest.succeeds(&["explain", "stop load"]).contains("can only come last"));
+}
+
+#[test]
+fn explain_tells_the_two_sides_of_a_branch_apart() {
+    let guest = Guest::new();
+    let sides = [("falls", "jump_if_zero.int load"), ("jumps", "jump_if_zero.int! load")];
+    let entries = sides.map(|(name, sequence)| json!({ "name": name, "sequence": sequence }));
+    guest.write(
+        "profiles/default.supers.json",
+        &json!({ "format": 1, "superinstructions": entries }).to_string(),
+    );
+    for (name, sequence) in sides {
+        assert_eq!(guest.json(&["explain", sequence])["entry"]["name"], name);
+    }
 }
 
 #[test]

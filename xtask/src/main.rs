@@ -37,8 +37,7 @@ enum Task {
 
 fn main() -> ExitCode {
     let Arguments { task, mut global } = Arguments::parse();
-    let command =
-        global.package.as_ref().map_or("cargo xtask".to_owned(), |guest| format!("cargo xtask -p {guest}"));
+    let command = global.spelled_after("cargo xtask");
     global.package.get_or_insert_with(|| "superrb".to_owned());
     let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("Cargo.toml");
     global.manifest_path.get_or_insert_with(|| manifest.clone());

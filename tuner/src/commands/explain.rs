@@ -72,7 +72,10 @@ impl Arguments {
                 }
                 let sequence = model.as_ref().and_then(|model| model.complete(&written)).unwrap_or(written);
                 let is_it = |entry: &Superinstruction| {
-                    entry.sequence.components.len() == sequence.components.len()
+                    let (ours, theirs) = (&entry.sequence.components, &sequence.components);
+                    // Nothing follows the last instruction, so its direction does not matter.
+                    ours.len() == theirs.len()
+                        && ours.iter().zip(theirs).rev().skip(1).all(|(a, b)| a.taken == b.taken)
                         && select::contains(&entry.sequence, &sequence)
                 };
                 let index = entries.iter().position(is_it);

@@ -12,6 +12,7 @@ mod profile;
 mod report;
 mod tune;
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -44,6 +45,21 @@ pub struct Global {
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub json: bool,
+}
+
+impl Global {
+    /// `program` with the options that choose the guest and its files, for messages that say what to run.
+    pub fn spelled_after(&self, program: &str) -> String {
+        let options = [
+            ("-p", self.package.as_ref().map(OsString::from)),
+            ("--manifest-path", self.manifest_path.as_ref().map(OsString::from)),
+            ("--profiles", self.profiles.as_ref().map(OsString::from)),
+        ];
+        let given = options
+            .into_iter()
+            .filter_map(|(option, value)| Some(format!(" {option} {}", console::quoted(&[value?]))));
+        format!("{program}{}", given.collect::<String>())
+    }
 }
 
 /// What the tuner can do.
@@ -125,12 +141,10 @@ impl Session {
     /// Finds the guest that `global` asks for.
     pub fn open(global: &Global, command: &str) -> Result<Self> {
         let mut guest = Guest::find(global.manifest_path.as_deref(), global.package.as_deref())?;
-        let mut command = command.to_owned();
         if let Some(profiles) = &global.profiles {
             guest.profiles = std::path::absolute(profiles)?;
-            command = format!("{command} --profiles {}", console::quoted(&[profiles.into()]));
         }
-        Ok(Self { guest, command, json: global.json })
+        Ok(Self { guest, command: command.to_owned(), json: global.json })
     }
 
     /// Prints a command's result in the form that the user asked for.
